@@ -1,0 +1,65 @@
+"""The compiled loops (src/native). Callers have validated their input."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Scheme(Enum):
+    WHITESPACE = ...
+    MTEVAL_13A = ...
+    INTERNATIONAL = ...
+    CHINESE = ...
+    CHARACTERS = ...
+    CHARACTERS_AND_SPACES = ...
+    CHRF_WORDS = ...
+    ASCII_WORDS = ...
+    UNICODE_WORDS = ...
+
+class Tokenizer:
+    def __init__(
+        self, scheme: Scheme, lowercase: bool, stem: bool, categories: bytes, /
+    ) -> None: ...
+    def split(self, texts: tuple[str, ...], /) -> list[list[str]]: ...
+
+class Batch:
+    """Each system's hypotheses; segment i has references[offsets[i]:offsets[i + 1]].
+
+    With `keep`, it is tokenised only by the first loop that reads it.
+    """
+
+    def __init__(
+        self,
+        systems: tuple[tuple[str, ...], ...],
+        references: tuple[str, ...],
+        offsets: NDArray[np.int64],
+        tokenizer: Tokenizer,
+        by_line: bool,
+        keep: bool,
+        threads: int,
+        /,
+    ) -> None: ...
+
+def survey(texts: tuple[object, ...], longest: int, /) -> tuple[NDArray[np.uint8], int]:
+    """The `corpus.Trait` bits of each item, and the number of characters in all."""
+
+def flatten(groups: Sequence[object], /) -> tuple[tuple[object, ...], NDArray[np.int64]] | None:
+    """Items and offsets of lists, tuples and lone strings; None if a group is anything else."""
+
+def porter_stem(word: str, /) -> str:
+    """The stem that NLTK gives a lower-case word."""
+
+def bleu_counts(batch: Batch, order: int, /) -> NDArray[np.float64]:
+    """systems x segments x (length, closest reference length, matches..., n-grams...)."""
+
+# Each of the rest gives systems x references x (hypothesis size, reference size, count).
+
+def ngram_overlap(batch: Batch, lowest: int, highest: int, /) -> NDArray[np.float64]:
+    """Three columns for each order."""
+
+def skip_bigram_overlap(batch: Batch, skip: int, /) -> NDArray[np.float64]: ...
+def lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
+def union_lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
+def word_edits(batch: Batch, /) -> NDArray[np.float64]: ...
+def ter_edits(batch: Batch, /) -> NDArray[np.float64]: ...

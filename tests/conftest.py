@@ -1,0 +1,68 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.shared import SHARED
+from textgauge.cli import main
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=100, **_COMMON)
+settings.register_profile("thorough", max_examples=3000, **_COMMON)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora, which is not part of the repository."""
+    if not (SHARED / "data").is_dir():
+        pytest.skip(f"needs the corpora in {SHARED / 'data'}; TEXTGAUGE_SHARED moves it")
+    return SHARED / "data"
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The message of a command that refused its input, as it must: once, and with no result."""
+        assert (self.status, self.out) == (2, "")
+        errors = [line for line in self.err.splitlines() if not line.startswith("warning: ")]
+        assert len(errors) == 1
+        assert errors[0].startswith("error: ")
+        return errors[0]
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Finished(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes bytes, a string or a list of lines to a scratch file, and gives its path."""
+
+    def write_file(name, content):
+        if isinstance(content, list):
+            content = "".join(line + "\n" for line in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
