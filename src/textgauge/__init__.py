@@ -1,0 +1,31 @@
+"""Evaluate generated text.
+
+>>> import textgauge as tg
+>>> scores = tg.score(["the cat sat on the mat"], [["the cat is on the mat"]], metrics=["chrf"])
+>>> round(scores["chrf"].score, 2)
+64.58
+
+The names in `__all__` are the public interface. The modules below this one are internal.
+"""
+
+from textgauge._version import __version__
+from textgauge.corpus import Corpus
+from textgauge.errors import InputError
+from textgauge.metrics.base import Metric
+from textgauge.metrics.registry import metric
+from textgauge.run.api import evaluate, score
+from textgauge.run.run import Run
+from textgauge.run.scores import Score, Scores
+
+__all__ = [
+    "Corpus",
+    "InputError",
+    "Metric",
+    "Run",
+    "Score",
+    "Scores",
+    "__version__",
+    "evaluate",
+    "metric",
+    "score",
+]

@@ -1,0 +1,147 @@
+"""The validated corpus that every metric reads."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, Final, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgauge import _native
+from textgauge.errors import listed, quoted
+
+#: The most characters in one text: about 170,000 English words.
+LONGEST_TEXT: Final = 1_000_000
+
+#: Records, each (attribute, value) or (head, relation, tail).
+Table = tuple[tuple[str, ...], ...]
+
+
+class Trait:
+    """What one pass over a column notes about each text, as bits."""
+
+    NOT_TEXT: Final = 1
+    BLANK: Final = 2
+    TOO_LONG: Final = 4
+    BEYOND_LATIN: Final = 8  # holds a combining mark or a letter of another script
+    NOT_ASCII: Final = 16
+
+
+class Texts(tuple[str, ...]):
+    """A column of texts that can find its unusual ones without a loop in Python."""
+
+    @cached_property
+    def _survey(self) -> tuple[NDArray[np.uint8], int]:
+        return _native.survey(self, LONGEST_TEXT)
+
+    @property
+    def characters(self) -> int:
+        return self._survey[1]
+
+    def having(self, traits: int) -> NDArray[np.intp]:
+        """The indices of the texts that have any of these `Trait` bits."""
+        return np.flatnonzero((self._survey[0] & traits) != 0)
+
+
+@dataclass(frozen=True, eq=False)
+class References:
+    """Ragged references: `references[i]` is the tuple of segment `i`."""
+
+    texts: Texts
+    offsets: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, groups: Iterable[Sequence[str]]) -> Self:
+        lists = list(groups)
+        offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
+        return cls(Texts(chain.from_iterable(lists)), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, segment: int) -> tuple[str, ...]:
+        segment = range(len(self))[segment]
+        return self.texts[self.offsets[segment] : self.offsets[segment + 1]]
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return (self.texts[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        """How many references each segment has."""
+        return np.diff(self.offsets)
+
+    def segment_of(self, indices: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The segment that owns each of these indices into `texts`."""
+        return np.searchsorted(self.offsets, indices, side="right") - 1
+
+    def select(self, segments: slice | Sequence[int]) -> Self:
+        if not isinstance(segments, slice):
+            return self.of(self[i] for i in segments)
+        offsets = self.offsets[segments.start : segments.stop + 1]
+        return type(self)(Texts(self.texts[offsets[0] : offsets[-1]]), offsets - offsets[0])
+
+
+#: The optional columns with one value for each segment.
+COLUMNS: Final = ("ids", "sources", "tables", "contexts", "units", "documents")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Corpus:
+    """The outputs of one or more systems on the same segments, and what is known of each segment.
+
+    `systems` maps a name to its hypotheses; every other column is None or has one value a segment.
+    textgauge builds and checks a corpus, and a metric only reads it.
+    """
+
+    systems: Mapping[str, Texts]
+    references: References | None = None
+    ids: tuple[str, ...] | None = None
+    sources: tuple[str, ...] | None = None
+    tables: tuple[Table, ...] | None = None
+    contexts: tuple[tuple[str, ...], ...] | None = None
+    units: tuple[tuple[str, ...], ...] | None = None
+    documents: tuple[str, ...] | None = None
+    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: What was changed or guessed on the way in.
+    warnings: tuple[str, ...] = ()
+    #: Work that several metrics share while they read this chunk; None if only one does. A copy
+    #: made with `replace` starts without it, since its texts may differ.
+    shared_work: dict[object, Any] | None = field(default=None, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.systems.values())))
+
+    def select(self, segments: slice | Sequence[int]) -> Self:
+        """The corpus of a range of segments (with explicit bounds) or of a list of them."""
+
+        def pick(column: tuple[Any, ...]) -> tuple[Any, ...]:
+            if isinstance(segments, slice):
+                return column[segments]
+            return tuple(column[i] for i in segments)
+
+        columns: dict[str, Any] = {
+            name: pick(column) for name in COLUMNS if (column := getattr(self, name)) is not None
+        }
+        return replace(
+            self,
+            systems={name: Texts(pick(texts)) for name, texts in self.systems.items()},
+            references=self.references.select(segments) if self.references else None,
+            tags={name: pick(values) for name, values in self.tags.items()},
+            **columns,
+        )
+
+    def sharing_work(self) -> Self:
+        """A copy that several metrics are about to read in turn."""
+        copy = replace(self)
+        object.__setattr__(copy, "shared_work", {})
+        return copy
+
+    def cite(self, segments: Sequence[int] | NDArray[np.intp]) -> str:
+        """Name some segments in a message: by id if there are ids, else by number from 1."""
+        most = 5
+        names = [quoted(self.ids[i]) if self.ids else str(i + 1) for i in segments[:most]]
+        noun = "segment" if len(segments) == 1 else "segments"
+        return f"{noun} {listed(names + [''] * (len(segments) - len(names)), most)}"

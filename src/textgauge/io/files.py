@@ -1,0 +1,50 @@
+"""Bytes in and out, with the operating system's errors turned into clear ones."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from textgauge.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: AnyPath, error: Exception) -> InputError:
+    reason = getattr(error, "strerror", None) or error
+    return InputError(f"Cannot read {os.fspath(path)}: {reason}. Check the path.")
+
+
+def digest(content: bytes) -> str:
+    """A short fingerprint, for signatures."""
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+@contextmanager
+def replacing(path: AnyPath) -> Iterator[Path]:
+    """Yields a scratch file that takes the place of `path` once the block ends without an error."""
+    target = Path(path).resolve()
+    scratch = target.parent / f".{os.urandom(6).hex()}.{target.name[-100:]}"
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError("it is a folder or a device, not a file")
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {os.fspath(path)}: {error.strerror or error}. Choose another place."
+        ) from error
+    finally:
+        if os.path.lexists(scratch):
+            scratch.unlink()

@@ -1,0 +1,1 @@
+"""The metrics, the protocol that they follow, and the registry that finds them."""

@@ -1,0 +1,215 @@
+"""The protocol that every metric follows."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgauge.corpus import Corpus, References, Texts
+from textgauge.errors import InputError
+from textgauge.metrics.options import internal, option, options_of, spell
+from textgauge.metrics.specs import format_spec
+from textgauge.threads import thread_count
+from textgauge.validation import as_texts
+
+Array = NDArray[np.float64]
+
+#: The parts of a score, by name: numbers, or lists of numbers.
+Details = dict[str, Any]
+
+_HOW_TO_GIVE = {
+    "references": "-r FILE, or references= in Python",
+    "sources": "--source FILE, or sources= in Python",
+    "tables": "--tables FILE, or tables= in Python",
+    "contexts": "a 'context' field in the records, or contexts= in Python",
+    "units": "a 'units' field in the records, or units= in Python",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(ABC):
+    """A frozen set of options that turns segments into statistics, and their sums into a score.
+
+    A subclass is a frozen dataclass whose fields are its options. It writes `statistics` and
+    `from_totals`; intervals, tests and slices then work from the statistics alone.
+    """
+
+    #: Raised by any change that moves a score.
+    version: ClassVar[int] = 1
+    higher_is_better: ClassVar[bool] = True
+    #: The lowest and highest possible scores; either may be infinite.
+    scale: ClassVar[tuple[float, float]] = (0, 100)
+    #: The columns of the corpus that it reads, besides the hypotheses.
+    requires: ClassVar[tuple[str, ...]] = ("references",)
+    #: None if the corpus score is a function of summed statistics; otherwise the reason it is not.
+    not_additive: ClassVar[str | None] = None
+    #: Whether scores are shown as percentages, which need fewer decimal places.
+    percent: ClassVar[bool] = True
+    #: About how many characters go to `statistics` at once: a fraction of a second's work.
+    chunk_characters: ClassVar[int] = 8_000_000
+
+    name: str = internal("")
+    #: The version in the signature that it was built from, if any.
+    signed_version: int | None = internal(None)
+    normalize: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = option(
+        None, "Bring every text to this Unicode normal form first."
+    )
+    revision: str | None = option(
+        None, "Digest of the files or model that the options name; others are refused."
+    )
+
+    def __post_init__(self) -> None:
+        self._set(name=self.name or type(self).__name__.lower())
+        for declared in options_of(type(self)).values():
+            value = declared.read(getattr(self, declared.attribute), self.name)
+            self._set(**{declared.attribute: value})
+
+    def _set(self, **values: object) -> None:
+        """For `__post_init__` alone: the metric is frozen once that has run."""
+        for attribute, value in values.items():
+            object.__setattr__(self, attribute, value)
+
+    # What a subclass writes.
+
+    @abstractmethod
+    def statistics(self, corpus: Corpus, threads: int) -> Array:
+        """A systems x segments x k array. A segment's row must not depend on the others."""
+
+    @abstractmethod
+    def from_totals(self, totals: Array) -> Array:
+        """The score of summed rows: (..., k) to (...)."""
+
+    # What a subclass may replace.
+
+    @classmethod
+    def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
+        """Options that follow from the name that was asked for, or from the outputs' language."""
+        return {}
+
+    def fit(self, corpus: Corpus, threads: int) -> Self:
+        """A first pass over the whole corpus, for weights such as IDF. It may refuse it."""
+        return self
+
+    def from_rows(self, rows: Array) -> Array:
+        """Each segment's score, in the metric's usual sentence-level form."""
+        return self.from_totals(rows)
+
+    def details(self, totals: Array) -> Details:
+        """The parts of one score, such as precision and recall."""
+        return {}
+
+    def summarize(self, rows: Array, hypotheses: Texts) -> tuple[float, Details]:
+        """One system's score and details. Only a metric that is not additive reads the texts."""
+        totals = np.einsum("ij->j", rows)
+        return float(self.from_totals(totals)), self.details(totals)
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
+        """Whatever about this corpus makes the score mislead, each with its remedy."""
+        return ()
+
+    def resource_digest(self) -> str | None:
+        """A digest of the files or the model that the options name, if they name any."""
+        return None
+
+    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
+        """Scores for a corpus of one segment: each system against each reference on its own."""
+        assert corpus.references is not None
+        count = len(corpus.references.texts)
+        pairs = Corpus(
+            systems={name: Texts(texts * count) for name, texts in corpus.systems.items()},
+            references=References(corpus.references.texts, np.arange(count + 1)),
+        )
+        return self.from_rows(self.fit(pairs, threads).statistics(pairs, threads))
+
+    # What callers use.
+
+    @property
+    def signature(self) -> str:
+        """Every option that is set, and the version. It rebuilds this metric."""
+        values = [
+            (declared, getattr(self, declared.attribute))
+            for declared in options_of(type(self)).values()
+            if declared.name != "revision"
+        ]
+        items = [(o.name, spell(v)) for o, v in values if v is not None or o.default is not None]
+        if revision := self.revision or self.resource_digest():
+            items.append(("revision", revision))
+        return format_spec(self.name, [*items, ("v", str(self.signed_version or self.version))])
+
+    def pairwise(
+        self, hypotheses: Iterable[str], references: Iterable[str], *, threads: int | None = None
+    ) -> Array:
+        """The segment score of every pair, as a 2-D array indexed [hypothesis, reference]."""
+        if self.requires != ("references",):
+            raise InputError(
+                f"{self.name} does not score a text against references alone, so it has no "
+                "pairwise form. Use a metric such as chrf."
+            )
+        rows, columns = as_texts(hypotheses, "hypotheses"), as_texts(references, "references")
+        if not rows or not columns:
+            return np.zeros((len(rows), len(columns)))
+        corpus = Corpus(
+            systems={str(i): Texts((text,)) for i, text in enumerate(rows)},
+            references=References.of([columns]),
+        )
+        return self.pinned().pair_scores(self.in_normal_form(corpus), thread_count(threads))
+
+    def pinned(self) -> Self:
+        """This metric with the revision of its resources recorded, as it is about to be run."""
+        digest = self.resource_digest()
+        if self.revision not in (None, digest):
+            raise InputError(
+                f"{self.name} was asked for with revision={self.revision}, but its files or model "
+                f"have revision {digest or 'none'}. Restore them, or leave the revision out."
+            )
+        if (self.revision, self.signed_version) == (digest, None):
+            return self
+        return replace(self, revision=digest, signed_version=None)
+
+    def check_inputs(self, corpus: Corpus) -> None:
+        """Refuse a corpus that lacks what this metric reads."""
+        for column in self.requires:
+            if getattr(corpus, column) is None:
+                raise InputError(f"{self.name} needs {column}. Give {_HOW_TO_GIVE[column]}.")
+        if "references" in self.requires and corpus.references is not None:
+            lacking = np.flatnonzero(corpus.references.counts == 0)
+            if lacking.size:
+                raise InputError(
+                    f"{self.name} needs a reference for every segment, and there is none for "
+                    f"{corpus.cite(lacking)}. Add one, or take the segment out of every input."
+                )
+
+    def in_normal_form(self, corpus: Corpus) -> Corpus:
+        """The corpus in the Unicode normal form that the option `normalize` names."""
+        form = self.normalize
+        if form is None:
+            return corpus
+
+        def mend(value: Any) -> Any:
+            if isinstance(value, str):
+                return unicodedata.normalize(form, value)
+            return value and type(value)(map(mend, value))
+
+        references = corpus.references
+        return replace(
+            corpus,
+            systems={name: mend(texts) for name, texts in corpus.systems.items()},
+            references=References(mend(references.texts), references.offsets)
+            if references
+            else None,
+            sources=mend(corpus.sources),
+            tables=mend(corpus.tables),
+            contexts=mend(corpus.contexts),
+            units=mend(corpus.units),
+        )
+
+
+def ratio(numerator: Array, denominator: Array, otherwise: float = 0.0) -> Array:
+    """Element-wise division that gives `otherwise` where the denominator is zero."""
+    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
+    result = np.full(shape, otherwise, dtype=np.float64)
+    return np.divide(numerator, denominator, out=result, where=denominator != 0)

@@ -1,0 +1,1 @@
+"""Metrics that count what a hypothesis shares with its references."""

@@ -1,0 +1,150 @@
+"""BLEU (Papineni et al. 2002), equal to sacreBLEU's."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from textgauge import _native
+from textgauge.corpus import Corpus
+from textgauge.errors import InputError, listed
+from textgauge.metrics.base import Array, Details, ratio
+from textgauge.metrics.options import option
+from textgauge.metrics.words import WordMetric
+
+HIGHEST_ORDER = 100
+_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bleu(WordMetric):
+    """Geometric mean of clipped n-gram precisions, times a brevity penalty.
+
+    A row is (length, closest reference length, matches of each order, n-grams of each order).
+    Without a single match the score is 0, whatever the smoothing.
+    """
+
+    order: int | None = option(
+        None,
+        "The longest n-grams: 4, or as many as there are weights.",
+        bounds=(1, HIGHEST_ORDER),
+        aliases=["max_ngram_order", "max_order"],
+    )
+    weights: tuple[float, ...] | None = option(
+        None, "A weight for each order, adding up to 1. Equal by default.", bounds=(0, 1)
+    )
+    smooth: Literal["exp", "none", "floor", "add-k"] = option(
+        "exp", "What stands in for an order with no match.", aliases=["smooth_method"]
+    )
+    smooth_value: float | None = option(
+        None, "The floor (0.1 by default) or the k of add-k (1).", bounds=(0, 1e6)
+    )
+    effective_order: bool | None = option(
+        None,
+        "Leave out orders that the output is too short for. By default only segment scores do.",
+        aliases=["use_effective_order"],
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.order is None:
+            self._set(order=4 if self.weights is None else len(self.weights))
+        if self.weights is not None:
+            if len(self.weights) != self.order or len(self.weights) > HIGHEST_ORDER:
+                raise InputError(
+                    f"{self.name} has {len(self.weights)} weights for order={self.order}. Give one "
+                    f"for each order, up to {HIGHEST_ORDER}."
+                )
+            # 0.33/0.33/0.33 is common enough in published scripts to be taken as it stands.
+            if not math.isclose(sum(self.weights), 1, abs_tol=0.011):
+                raise InputError(
+                    f"The weights of {self.name} add up to {sum(self.weights):g}. "
+                    "Scale them to add up to 1."
+                )
+        if self.smooth_value is None:
+            self._set(smooth_value=_SMOOTH_VALUES.get(self.smooth))
+        elif self.smooth not in _SMOOTH_VALUES:
+            raise InputError(
+                f"smooth_value has no effect on {self.name} with smooth={self.smooth}. "
+                "Add smooth=floor or smooth=add-k, or leave it out."
+            )
+
+    def statistics(self, corpus: Corpus, threads: int) -> Array:
+        assert self.order is not None
+        return _native.bleu_counts(self.tokenizer().batch(corpus, threads), self.order)
+
+    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
+        assert self.order is not None
+        pairs = _native.ngram_overlap(self.tokenizer().batch(corpus, threads), 1, self.order)
+        return self.from_rows(np.dstack([pairs[..., :2], pairs[..., 2::3], pairs[..., 0::3]]))
+
+    def from_totals(self, totals: Array) -> Array:
+        return self._score(totals, effective=self.effective_order is True)
+
+    def from_rows(self, rows: Array) -> Array:
+        return self._score(rows, effective=self.effective_order is not False)
+
+    def details(self, totals: Array) -> Details:
+        matches, ngrams = np.split(totals[2:], 2)
+        return {
+            "precisions": (100 * self._precisions(totals)[0]).tolist(),
+            "brevity_penalty": float(self._brevity_penalty(totals)),
+            "hypothesis_length": int(totals[0]),
+            "reference_length": int(totals[1]),
+            "matches": matches.astype(int).tolist(),
+            "ngrams": ngrams.astype(int).tolist(),
+        }
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from super().warnings(corpus, statistics)
+        if self.effective_order or self.smooth == "add-k":
+            return
+        assert self.order is not None
+        for name, rows in zip(corpus.systems, statistics, strict=True):
+            if rows[:, -1].any():
+                continue
+            counts = rows[:, -self.order :].sum(axis=0)
+            missing = [
+                f"{n + 1}-grams" for n in np.flatnonzero((counts == 0) & (self._weights > 0))
+            ]
+            if counts[0] and missing:
+                yield (
+                    f"{self.name}: the outputs of {name} are so short that there are no "
+                    f"{listed(missing)}, which makes the score 0. Set effective_order=true to "
+                    "leave those orders out."
+                )
+
+    @property
+    def _weights(self) -> Array:
+        assert self.order is not None
+        return np.array(self.weights or [1 / self.order] * self.order)
+
+    def _precisions(self, totals: Array) -> tuple[Array, Array]:
+        """The smoothed precision of each order, and its smoothed number of n-grams."""
+        matches, ngrams = np.split(totals[..., 2:], 2, axis=-1)
+        any_match = matches[..., :1] > 0
+        if self.smooth == "add-k":
+            added = np.where(np.arange(matches.shape[-1]) > 0, self.smooth_value or 0.0, 0.0)
+            matches, ngrams = matches + added, ngrams + added
+        elif self.smooth == "floor":
+            matches = np.where(matches == 0, self.smooth_value or 0.0, matches)
+        elif self.smooth == "exp" and not matches.all():
+            matches = np.where(matches == 0, 0.5 ** np.cumsum(matches == 0, axis=-1), matches)
+        return ratio(matches * any_match, ngrams), ngrams
+
+    def _brevity_penalty(self, totals: Array) -> Array:
+        length, reference = totals[..., 0], totals[..., 1]
+        return np.where(length < reference, np.exp(1 - ratio(reference, length, np.inf)), 1.0)
+
+    def _score(self, totals: Array, *, effective: bool) -> Array:
+        precisions, ngrams = self._precisions(totals)
+        weights = self._weights
+        if effective:
+            kept = weights * (ngrams > 0)
+            weights = ratio(kept * weights.sum(), kept.sum(axis=-1, keepdims=True))
+        logs = np.log(np.where(precisions > 0, precisions, 1.0))
+        zero = ((precisions == 0) & (weights > 0)).any(axis=-1) | ~weights.any(axis=-1)
+        mean = np.exp((weights * logs).sum(axis=-1))
+        return np.where(zero, 0.0, 100 * self._brevity_penalty(totals) * mean)

@@ -1,0 +1,184 @@
+"""ROUGE (Lin 2004). With tokenize=ascii, ROUGE-N, -L and -Lsum equal rouge-score's."""
+
+import re
+import sys
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from textgauge import _native
+from textgauge.corpus import Corpus, References, Texts
+from textgauge.metrics.base import Array, Details, ratio
+from textgauge.metrics.options import option
+from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
+from textgauge.metrics.words import WordMetric, lowercase_option, tokenize_option
+from textgauge.text import segmenters
+from textgauge.text.tokenizer import Splitter
+
+_MEASURES = ("precision", "recall", "f")
+_SENTENCE_TAG = re.compile(r"</?t>|<[nq]>")
+_SENTENCE_END = re.compile(r"\w\w ?[.!?][\"'”’]? +\S|[。！？].")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rouge(WordMetric, PairedMetric):
+    """A row is (precision, recall, F, 1), so a corpus score is the plain mean of its segments'.
+
+    A text without any of the counted units scores 0.
+    """
+
+    follows_language = False  # its own tokeniser serves every script
+    by_line: ClassVar[bool] = False
+
+    tokenize: str | Splitter = tokenize_option("unicode")
+    lowercase: bool = lowercase_option(True)
+    stem: bool = option(
+        False, "Porter stems for words of over three letters.", aliases=["use_stemmer"]
+    )
+    references: Literal["best", "pooled", "separate"] = option(
+        "best",
+        "With several references: the best F, counts pooled over all (ROUGE-1.5.5), or the best "
+        "precision and the best recall (coco-caption).",
+    )
+    measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
+    beta: float = option(1.0, "How many times recall outweighs precision in F.", bounds=(0, 1e6))
+
+    @abstractmethod
+    def overlap(self, batch: _native.Batch) -> Array:
+        """For each pair: units in the hypothesis, in the reference, and in both."""
+
+    def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        tokenizer = self.tokenizer(stem=self.stem)
+        return self.overlap(tokenizer.batch(corpus, threads, by_line=self.by_line))
+
+    def pair_rows(self, pairs: Array) -> Array:
+        hits = pairs[..., 2]
+        return self._rows(hits / np.maximum(pairs[..., 0], 1), hits / np.maximum(pairs[..., 1], 1))
+
+    def combine(self, pairs: Array, references: References) -> Array:
+        if self.references == "pooled":
+            return self.pair_rows(summed_rows(pairs, references))
+        rows = self.pair_rows(pairs)
+        if self.references == "best":
+            return best_rows(rows, rows[..., 2], references)
+        highest = np.maximum.reduceat(rows, references.offsets[:-1], axis=1)
+        return self._rows(highest[..., 0], highest[..., 1])
+
+    def from_totals(self, totals: Array) -> Array:
+        return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
+
+    def details(self, totals: Array) -> Details:
+        return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
+
+    def _rows(self, precision: Array, recall: Array) -> Array:
+        weight = self.beta**2
+        f = ratio((1 + weight) * precision * recall, weight * precision + recall)
+        # Each column is stored in one piece, which is quicker to write and to sum.
+        return np.moveaxis(np.stack([precision, recall, f, np.ones_like(f)]), 0, -1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RougeN(Rouge):
+    """Overlap of word n-grams, of the order in the name."""
+
+    def overlap(self, batch: _native.Batch) -> Array:
+        order = int(self.name[-1])
+        return _native.ngram_overlap(batch, order, order)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RougeL(Rouge):
+    """The longest common subsequence of the two whole texts."""
+
+    def overlap(self, batch: _native.Batch) -> Array:
+        return _native.lcs_overlap(batch)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RougeLsum(Rouge):
+    """The union of each reference sentence's common subsequences with the output's sentences."""
+
+    by_line = True
+
+    sentences: Literal["newline", "tags", "auto"] = option(
+        "newline",
+        "What ends a sentence: a newline, also the tags <t>, </t>, <n> and <q>, or also whatever "
+        "a sentence splitter finds.",
+    )
+
+    def overlap(self, batch: _native.Batch) -> Array:
+        return _native.union_lcs_overlap(batch)
+
+    def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        assert corpus.references is not None
+        if self.sentences != "newline":
+            corpus = replace(
+                corpus,
+                systems={name: self._lined(texts) for name, texts in corpus.systems.items()},
+                references=replace(corpus.references, texts=self._lined(corpus.references.texts)),
+            )
+        return super().pair_statistics(corpus, threads)
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from super().warnings(corpus, statistics)
+        assert corpus.references is not None
+        if self.sentences == "auto":
+            return
+        columns = {"the references": corpus.references.texts} | {
+            f"the outputs of {name}": texts for name, texts in corpus.systems.items()
+        }
+        if self.sentences == "tags":
+            columns = {name: self._lined(texts) for name, texts in columns.items()}
+        elif any(map(_SENTENCE_TAG.search, chain(*(texts[:20] for texts in columns.values())))):
+            yield (
+                f"{self.name}: the texts mark sentences with tags such as <t> or <n>, which were "
+                "counted as words. Use sentences=tags."
+            )
+            return
+        unlined = [
+            name for name, texts in columns.items() if not any("\n" in t.strip() for t in texts)
+        ]
+        remedy = "Put a newline after each sentence, or use sentences=auto."
+        if len(unlined) == len(columns):
+            yield (
+                f"{self.name}: no text has a newline between sentences, so ROUGE-Lsum equals "
+                f"ROUGE-L. {remedy}"
+            )
+            return
+        for name in unlined:
+            sample = columns[name][:50]
+            if 2 * sum(bool(_SENTENCE_END.search(text)) for text in sample) > len(sample):
+                yield (
+                    f"{self.name}: {name} have no newline between sentences, although other texts "
+                    f"do, so each counts as one sentence. {remedy}"
+                )
+
+    def _lined(self, texts: Texts) -> Texts:
+        lined = (_SENTENCE_TAG.sub("\n", text) for text in texts)
+        if self.sentences == "auto":
+            return Texts("\n".join(segmenters.sentences(text)) for text in lined)
+        return Texts(lined)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RougeS(Rouge):
+    """Overlap of skip-bigrams: pairs of words in order, with others between them."""
+
+    skip: int | None = option(
+        4, "The most words between the two; none for no limit.", bounds=(0, 1e6)
+    )
+
+    def overlap(self, batch: _native.Batch) -> Array:
+        return _native.skip_bigram_overlap(batch, sys.maxsize if self.skip is None else self.skip)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RougeSU(RougeS):
+    """Overlap of skip-bigrams and single words together."""
+
+    def overlap(self, batch: _native.Batch) -> Array:
+        return super().overlap(batch) + _native.ngram_overlap(batch, 1, 1)

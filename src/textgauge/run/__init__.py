@@ -1,0 +1,1 @@
+"""Scoring, and the results that it returns."""

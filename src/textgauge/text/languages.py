@@ -1,0 +1,47 @@
+"""Language codes, and the tokeniser that suits each language."""
+
+import re
+
+from textgauge.errors import InputError, quoted
+
+_TWO_LETTERS = {
+    **dict.fromkeys(("zho", "chi", "cmn", "yue"), "zh"),
+    **dict.fromkeys(("jpn", "jp"), "ja"),
+    "kor": "ko",
+    "tha": "th",
+    "lao": "lo",
+    "khm": "km",
+    "mya": "my",
+    "bod": "bo",
+    "eng": "en",
+}
+
+# Regions that people write in lower case, where a second language could stand: zh-cn, pt-br.
+_REGIONS = {"cn", "tw", "hk", "sg", "mo", "jp", "kr", "us", "gb", "au", "br", "mx"}
+
+# Japanese goes by character, as in WMT's official tables, so its score never depends on an extra.
+_TOKENIZERS = {"zh": "zh", "ko": "ko-mecab"} | dict.fromkeys(
+    ("ja", "th", "lo", "km", "my", "bo"), "char"
+)
+
+
+def target_language(code: object) -> str:
+    """The language of the outputs, from a code, a tag or a source-target pair.
+
+    >>> [target_language(c) for c in ("zh", "zh-TW", "zho_Hans", "en-zh", "zh-en", "en-ja_JP")]
+    ['zh', 'zh', 'zh', 'zh', 'en', 'ja']
+    """
+    if not isinstance(code, str) or not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", code):
+        raise InputError(
+            f"{quoted(code)} is not a language code. Give the language of the outputs, such as "
+            "'de' or 'zh', or a pair such as 'en-zh'."
+        )
+    first, *others = re.split("[-_]", code.lower() if code.isupper() else code)
+    targets = [part for part in others if re.fullmatch("[a-z]{2,3}", part) and part not in _REGIONS]
+    language = (targets[0] if targets else first).lower()
+    return _TWO_LETTERS.get(language, language)
+
+
+def tokenizer_for(language: str | None) -> str | None:
+    """The tokeniser for a language that splitting at spaces and punctuation does not serve."""
+    return _TOKENIZERS.get(language or "")

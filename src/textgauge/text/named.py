@@ -1,0 +1,32 @@
+"""The tokenisers that the option `tokenize` can name."""
+
+from collections.abc import Callable
+from typing import Final
+
+from textgauge._native import Scheme
+from textgauge.text import segmenters
+from textgauge.text.tokenizer import Splitter
+
+_COMPILED: Final = {
+    "13a": Scheme.MTEVAL_13A,
+    "intl": Scheme.INTERNATIONAL,
+    "zh": Scheme.CHINESE,
+    "char": Scheme.CHARACTERS,
+    "none": Scheme.WHITESPACE,
+    "unicode": Scheme.UNICODE_WORDS,
+    "ascii": Scheme.ASCII_WORDS,
+}
+_LOADED: Final[dict[str, Callable[[], Splitter]]] = {
+    "ja-mecab": segmenters.japanese,
+    "ko-mecab": segmenters.korean,
+}
+
+#: `spm` also needs a model file; see `segmenters.sentencepiece`.
+NAMES: Final = (*_COMPILED, *_LOADED, "spm")
+
+#: Those that find more than one token in a run of Chinese or Japanese characters.
+FOR_UNSPACED_TEXT: Final = frozenset({"zh", "char", "unicode", "ja-mecab", "ko-mecab", "spm"})
+
+
+def rule_named(name: str) -> Scheme | Splitter:
+    return _COMPILED[name] if name in _COMPILED else _LOADED[name]()

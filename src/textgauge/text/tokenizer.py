@@ -1,0 +1,88 @@
+"""One interface over the compiled tokenisers and those written in Python."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+from textgauge import _native
+from textgauge._native import Scheme
+from textgauge.corpus import Corpus
+from textgauge.errors import InputError, quoted
+from textgauge.text.categories import category_table
+
+#: Gives a text's tokens, as a list or as one string with white space between them.
+Splitter = Callable[[str], Sequence[str] | str]
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """How a metric turns text into tokens: lower-case if asked, split, then stem if asked."""
+
+    rule: Scheme | Splitter
+    lowercase: bool = False
+    #: Porter stems for words of over three letters, as in rouge-score.
+    stem: bool = False
+
+    def __call__(self, text: str) -> list[str]:
+        return self.split((text,))[0]
+
+    def split(self, texts: Iterable[str]) -> list[list[str]]:
+        """The tokens of each text.
+
+        >>> Tokenizer(Scheme.MTEVAL_13A, lowercase=True).split(["It costs $3.50, doesn't it?"])
+        [['it', 'costs', '$', '3.50', ',', "doesn't", 'it', '?']]
+        """
+        if isinstance(self.rule, Scheme):
+            return self._compiled.split(tuple(texts))
+        return [self._split_in_python(self.rule, text) for text in texts]
+
+    def batch(self, corpus: Corpus, threads: int, *, by_line: bool = False) -> _native.Batch:
+        """Hand a corpus to the compiled loops, which tokenise it as they count."""
+        assert corpus.references is not None
+        # Characters are read about as fast as kept tokens would be, and a function may not hash.
+        by_word = isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
+        shared = corpus.shared_work if by_word else None
+        if shared is not None and (self, by_line) in shared:
+            return cast(_native.Batch, shared[self, by_line])
+        columns: list[tuple[str, ...]] = [corpus.references.texts, *corpus.systems.values()]
+        if not isinstance(self.rule, Scheme):
+            columns = [tuple(self._spell(text, by_line) for text in texts) for texts in columns]
+        texts = tuple(columns[1:]), columns[0], corpus.references.offsets
+        batch = _native.Batch(*texts, self._compiled, by_line, shared is not None, threads)
+        if shared is not None:
+            shared[self, by_line] = batch
+        return batch
+
+    @cached_property
+    def _compiled(self) -> _native.Tokenizer:
+        if not isinstance(self.rule, Scheme):
+            return _native.Tokenizer(Scheme.WHITESPACE, False, False, b"")
+        by_category = self.rule in (Scheme.INTERNATIONAL, Scheme.UNICODE_WORDS)
+        table = category_table() if by_category else b""
+        return _native.Tokenizer(self.rule, self.lowercase, self.stem, table)
+
+    def _split_in_python(self, rule: Splitter, text: str) -> list[str]:
+        result: object = rule((text.lower() if self.lowercase else text).rstrip())
+        if isinstance(result, str):
+            tokens = result.split()
+        else:
+            tokens = list(result) if isinstance(result, Iterable) else [None]  # type: ignore[list-item]
+            if isinstance(result, dict) or not all(isinstance(token, str) for token in tokens):
+                raise InputError(
+                    f"The tokeniser returned {quoted(result)} for {quoted(text)}. It must return "
+                    "a list of strings, or one string with spaces between the tokens."
+                )
+        if self.stem:
+            return [_native.porter_stem(token) if len(token) > 3 else token for token in tokens]
+        return tokens
+
+    def _spell(self, text: str, by_line: bool) -> str:
+        """Tokens between spaces. Any that could hold white space is spelled in hexadecimal."""
+        return "\n".join(
+            " ".join(
+                token if token.isalnum() else "_" + token.encode("utf-8", "surrogatepass").hex()
+                for token in tokens
+            )
+            for tokens in self.split(filter(None, text.split("\n")) if by_line else (text,))
+        )
