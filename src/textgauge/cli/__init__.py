@@ -1,0 +1,61 @@
+"""The `textgauge` command: parse, call the library, print."""
+
+import importlib
+import io
+import logging
+import sys
+
+import click
+
+from textgauge._version import __version__
+from textgauge.errors import InputError
+from textgauge.report.escaping import printable
+
+#: Each is the function of that name in the module of that name.
+_COMMANDS = ("score", "metrics", "demo")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run: start-up is most of the time that a small job takes."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name
+        )
+        return command
+
+
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """Evaluate generated text. Start with `textgauge demo`."""
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"warning: {printable(record.getMessage())}", file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when done, 2 on bad input or usage, and 1 on anything else."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A redirected stream would take the locale's encoding, which on Windows is not UTF-8.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    logger, handler = logging.getLogger("textgauge"), _Warnings()
+    logger.addHandler(handler)
+    try:
+        app(arguments, prog_name="textgauge")
+    except InputError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        logger.removeHandler(handler)
