@@ -1,0 +1,63 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+NATIVE := $(wildcard src/native/*)
+BUILD_INPUTS := pyproject.toml CMakeLists.txt $(NATIVE)
+
+.PHONY: demo test lint format bench sanitize
+
+demo: $(VENV)/.base  ## Build an environment and score the bundled example
+	$(BIN)/textgauge demo
+
+test: $(VENV)/.dev  ## Build the development environment and run the tests
+	$(BIN)/pytest --quiet --numprocesses auto $(TESTS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(NATIVE)
+
+BENCH ?= overlap
+bench: $(VENV)/.bench  ## make bench BENCH=name runs benchmarks/name.py
+	$(BIN)/python benchmarks/$(BENCH).py
+
+# Python itself is not instrumented, so the runtimes are preloaded and its allocator is bypassed.
+# Python frees little at exit, so leaks are not reported. Needs GCC on Linux.
+sanitize: $(VENV)/.dev  ## Run the tests of the compiled core under AddressSanitizer and UBSan
+	$(PIP) --no-deps --upgrade --target build/sanitized . -Cinstall.strip=false \
+		-Ccmake.build-type=RelWithDebInfo -Ccmake.define.TEXTGAUGE_SANITIZE=ON
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+		PYTHONPATH="build/sanitized:$$(echo $(VENV)/lib/python*/site-packages)" \
+		$(BIN)/python -S -m pytest --quiet --capture=sys tests/native tests/api tests/metrics/test_contract.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# An editable install writes no bytecode, and compiling it would be most of a command's start-up.
+define install
+	$(PIP) --editable '.$(1)'
+	$(BIN)/python -m compileall -q src
+endef
+
+$(VENV)/.base: $(BUILD_INPUTS) | $(BIN)/python
+	$(call install,)
+	@touch $@
+
+$(VENV)/.dev: $(BUILD_INPUTS) constraints.txt | $(BIN)/python
+	$(call install,[dev])
+	@touch $(VENV)/.base $@
+
+$(VENV)/.bench: $(BUILD_INPUTS) constraints.txt | $(BIN)/python
+	$(call install,[dev$(COMMA)bench])
+	@touch $(VENV)/.base $(VENV)/.dev $@
+
+COMMA := ,
