@@ -105,6 +105,10 @@ class Corpus:
     units: tuple[tuple[str, ...], ...] | None = None
     documents: tuple[str, ...] | None = None
     tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: By system, then by dimension: each segment's ratings, one a rater, and none if it is unrated.
+    ratings: Mapping[str, Mapping[str, tuple[tuple[float, ...], ...]]] = field(default_factory=dict)
+    #: By system, then by name: each segment's score from another tool, or NaN.
+    outside_scores: Mapping[str, Mapping[str, tuple[float, ...]]] = field(default_factory=dict)
     #: What was changed or guessed on the way in.
     warnings: tuple[str, ...] = ()
     #: Work that several metrics share while they read this chunk; None if only one does. A copy
@@ -122,6 +126,9 @@ class Corpus:
                 return column[segments]
             return tuple(column[i] for i in segments)
 
+        def pick_each(columns: Mapping[str, tuple[Any, ...]]) -> dict[str, tuple[Any, ...]]:
+            return {name: pick(column) for name, column in columns.items()}
+
         columns: dict[str, Any] = {
             name: pick(column) for name in COLUMNS if (column := getattr(self, name)) is not None
         }
@@ -129,7 +136,9 @@ class Corpus:
             self,
             systems={name: Texts(pick(texts)) for name, texts in self.systems.items()},
             references=self.references.select(segments) if self.references else None,
-            tags={name: pick(values) for name, values in self.tags.items()},
+            tags=pick_each(self.tags),
+            ratings={name: pick_each(own) for name, own in self.ratings.items()},
+            outside_scores={name: pick_each(own) for name, own in self.outside_scores.items()},
             **columns,
         )
 
