@@ -9,11 +9,29 @@
 namespace textgauge {
 namespace {
 
-enum Trait : uint8_t { kNotText = 1, kBlank = 2, kTooLong = 4, kBeyondLatin = 8, kNotAscii = 16 };
+enum Trait : uint8_t {
+    kNotText = 1,
+    kBlank = 2,
+    kTooLong = 4,
+    kBeyondLatin = 8,
+    kNotAscii = 16,
+    kMayDecompose = 32
+};
 
-// Latin letters and the common punctuation leave a text in normal form C wherever they stand.
-constexpr auto beyond_latin = [](auto c) {
-    return (c >= 0x300) & (static_cast<decltype(c)>(c - 0x2002) > 0xBD);
+template <class Char>
+constexpr bool outside(Char c, uint16_t low, uint16_t high) {
+    return static_cast<Char>(c - low) > static_cast<Char>(high - low);
+}
+
+// Beyond Latin letters and the common punctuation.
+constexpr auto beyond_latin = [](auto c) { return (c >= 0x300) & outside(c, 0x2002, 0x20BF); };
+
+// Those, and the plain letters of other much-used scripts, are in normal form C wherever they
+// stand.
+constexpr auto may_decompose = [](auto c) {
+    return beyond_latin(c) & outside(c, 0x388, 0x482) & outside(c, 0x621, 0x64A) &
+           outside(c, 0x3000, 0x3029) & outside(c, 0x3030, 0x3098) & outside(c, 0x309B, 0x9FFF) &
+           outside(c, 0xAC00, 0xD7A3) & outside(c, 0xFF00, 0xFFEF);
 };
 
 // The items of a list or a tuple. Nothing here runs Python code while it holds them.
@@ -47,7 +65,8 @@ nb::tuple survey(const nb::tuple& column, size_t longest) {
         characters += text.size;
         if (text.size > longest) traits |= kTooLong;
         if (!text.ascii) traits |= kNotAscii;
-        if (text.width > 1 && text.any(beyond_latin)) traits |= kBeyondLatin;
+        if (text.width > 1 && text.any(beyond_latin))
+            traits |= kBeyondLatin | (text.any(may_decompose) ? kMayDecompose : 0);
         if (text.visit(
                 [&](const auto* start) { return std::all_of(start, start + text.size, is_space); }))
             traits |= kBlank;

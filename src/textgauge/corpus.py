@@ -27,6 +27,7 @@ class Trait:
     TOO_LONG: Final = 4
     BEYOND_LATIN: Final = 8  # holds a combining mark or a letter of another script
     NOT_ASCII: Final = 16
+    MAY_DECOMPOSE: Final = 32  # without this, it is surely in normal form C
 
 
 class Texts(tuple[str, ...]):

@@ -71,4 +71,11 @@ def test_traits_equal_their_twin(column):
     assert surveyed.having(Trait.BLANK).tolist() == where(lambda text: not text.strip())
     assert surveyed.having(Trait.NOT_ASCII).tolist() == where(lambda text: not text.isascii())
     unnormalised = where(lambda text: not unicodedata.is_normalized("NFC", text))
-    assert set(unnormalised) <= set(surveyed.having(Trait.BEYOND_LATIN))
+    assert set(unnormalised) <= set(surveyed.having(Trait.MAY_DECOMPOSE))
+
+
+def test_characters_taken_for_composed_are_composed_beside_any_other():
+    suspects = set(Texts(EVERY_CHARACTER).having(Trait.MAY_DECOMPOSE).tolist())
+    safe = {c for i, c in enumerate(EVERY_CHARACTER) if i not in suspects}
+    assert all(unicodedata.is_normalized("NFC", c) and not unicodedata.combining(c) for c in safe)
+    assert not safe & {c for letter in safe for c in unicodedata.normalize("NFD", letter)[1:]}

@@ -10,6 +10,7 @@ from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError
 from textgauge.metrics import registry
 from textgauge.metrics.options import options_of, spell
+from textgauge.metrics.protocols import PROTOCOLS
 from textgauge.results import Column, Table
 from textgauge.run.api import announce
 
@@ -18,7 +19,10 @@ from textgauge.run.api import announce
 @click.argument("name", required=False)
 @format_option
 def metrics(name: str | None, format: str) -> None:
-    """List the metrics, or show the options of the metric NAME."""
+    """List the metrics and protocols, or show the one called NAME in full."""
+    if name is not None and name.lower() in PROTOCOLS:
+        emit(format, lambda: _protocol(name.lower()), lambda: [_protocols_table([name.lower()])])
+        return
     if name is not None:
         entry = _describe(name)
         emit(format, lambda: entry, lambda: [_options_table(entry)])
@@ -29,8 +33,23 @@ def metrics(name: str | None, format: str) -> None:
             entries.append(_describe(known))
         except InputError as error:  # one broken plug-in must not hide the rest
             warnings.append(str(error))
-    data = {"metrics": entries, "warnings": announce(warnings)}
-    emit(format, lambda: data, lambda: [_overview(entries)])
+    protocols = list(map(_protocol, PROTOCOLS))
+    data = {"metrics": entries, "protocols": protocols, "warnings": announce(warnings)}
+    emit(format, lambda: data, lambda: [_overview(entries), _protocols_table(list(PROTOCOLS))])
+
+
+def _protocol(name: str) -> dict[str, Any]:
+    return {"name": name, "summary": PROTOCOLS[name].summary, "metrics": PROTOCOLS[name].specs}
+
+
+def _protocols_table(names: list[str]) -> Table:
+    rows = [
+        ["", spec, ""] if i else [name, spec, PROTOCOLS[name].summary]
+        for name in names
+        for i, spec in enumerate(PROTOCOLS[name].specs)
+    ]
+    columns = [Column("protocol"), Column("expands to"), Column("for")]
+    return Table(columns, rows)
 
 
 def _describe(spec: str) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def score(
     format: str,
 ) -> None:
     """Score one or more systems against their references. Each HYP is a system's outputs."""
-    chosen = choose_metrics(metrics or None, lang)
+    chosen = choose_metrics(metrics or None, None, lang)
     run = run_metrics(read_inputs(hypotheses, references), chosen, threads)
     views = (segment_table, summary_table) if segments else (summary_table,)
     emit(format, lambda: run.to_dict(segments=segments), lambda: [view(run) for view in views])

@@ -1,9 +1,22 @@
 """Faults in the data that move a score without being errors."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
-from textgauge.corpus import Corpus, Trait
+import numpy as np
+
+from textgauge.corpus import Corpus, References, Texts, Trait
+from textgauge.engine.alignment import alignment_warnings
+from textgauge.errors import listed
 from textgauge.metrics.base import Metric
+
+# Tokenising and lower-casing are done to whole files, so a sample shows them.
+_SAMPLE = 48
+# Not ? ! : or ; which French sets off with a space.
+_DETACHED = re.compile(r" (?:[.,](?: |$)|n't\b|'s\b)")
+_ATTACHED = re.compile(r"[^\s.,][.,](?: |$)")
+_SUBWORD = re.compile("@@ |\u2581| ##[a-z]")
 
 
 def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric]) -> Iterator[str]:
@@ -14,3 +27,87 @@ def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric]) -> Iterator[str]:
                 f"The output of {name} is empty in {corpus.cite(empty)}. "
                 "Empty outputs were scored, not skipped."
             )
+    comparing = [metric for metric in metrics if "references" in metric.requires]
+    if corpus.references is None or not comparing:
+        return
+    yield from alignment_warnings(corpus, corpus.references)
+    yield from _preparation(corpus, corpus.references, comparing)
+    if any(metric.normalize is None for metric in comparing):
+        yield from _normal_forms(corpus, corpus.references)
+
+
+def _sample(texts: Texts) -> list[str]:
+    return [text[:400] for text in texts[:: -(-len(texts) // _SAMPLE)]]
+
+
+def _share(pattern: re.Pattern[str], sample: list[str]) -> float:
+    return sum(map(bool, map(pattern.search, sample))) / len(sample)
+
+
+def _tokenised(sample: list[str]) -> bool | None:
+    """None where there is too little punctuation to tell."""
+    detached, attached = _share(_DETACHED, sample), _share(_ATTACHED, sample)
+    return None if max(detached, attached) < 0.3 else detached > attached
+
+
+def _preparation(
+    corpus: Corpus, references: References, metrics: Sequence[Metric]
+) -> Iterator[str]:
+    """Outputs and references that were prepared in different ways."""
+    theirs = _sample(references.texts)
+    tokenised, pieces = _tokenised(theirs), _share(_SUBWORD, theirs)
+    cased = 2 * sum(text != text.lower() for text in theirs) > len(theirs)
+    samples = {name: _sample(texts) for name, texts in corpus.systems.items()}
+
+    if tokenised is not None:
+        names = [name for name, ours in samples.items() if _tokenised(ours) is (not tokenised)]
+        if names and tokenised:
+            yield (
+                f"The references look tokenised (a space before commas and full stops) but the "
+                f"outputs of {listed(names)} do not, which can lower their scores. Score against "
+                "the raw references."
+            )
+        elif names:
+            yield (
+                f"The outputs of {listed(names)} look tokenised (a space before commas and full "
+                "stops) but the references do not, which can lower their scores. Detokenise them."
+            )
+    if names := [name for name, ours in samples.items() if _share(_SUBWORD, ours) > pieces + 0.2]:
+        yield (
+            f"The outputs of {listed(names)} hold subword marks (@@, \u2581 or ##), so their words "
+            "cannot match. Join the pieces first."
+        )
+    by_case = [*{m.name: m for m in metrics if getattr(m, "lowercase", None) is False}]
+    names = [name for name, ours in samples.items() if len(ours) > 4 and "".join(ours).islower()]
+    if cased and by_case and names:
+        yield (
+            f"The outputs of {listed(names)} are all lower case but the references are not, which "
+            f"lowers {listed(by_case)}. Restore the case, or set lowercase=true."
+        )
+
+
+def _not_composed(texts: Texts) -> list[int]:
+    suspects = texts.having(Trait.MAY_DECOMPOSE).tolist()
+    return [i for i in suspects if not unicodedata.is_normalized("NFC", texts[i])]
+
+
+def _normal_forms(corpus: Corpus, references: References) -> Iterator[str]:
+    theirs = references.segment_of(np.array(_not_composed(references.texts), dtype=np.intp))
+    for name, texts in corpus.systems.items():
+        suspects = sorted({*theirs.tolist(), *_not_composed(texts)})
+        mixed = [i for i in suspects if any(_spelled_apart(texts[i], r) for r in references[i])]
+        if mixed:
+            yield (
+                f"The outputs of {name} and the references use different Unicode normal forms in "
+                f"{corpus.cite(mixed)}, so letters that look the same do not match. Set the option "
+                "normalize=NFC on each metric."
+            )
+
+
+def _spelled_apart(first: str, second: str) -> bool:
+    """Whether the two share a letter that each writes with other code points."""
+    import regex
+
+    ours, theirs = (set(regex.findall(r"\X", text)) for text in (first, second))
+    composed = ({unicodedata.normalize("NFC", c) for c in side} for side in (ours, theirs))
+    return len(set.intersection(*composed)) > len(ours & theirs)

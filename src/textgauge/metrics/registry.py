@@ -119,14 +119,16 @@ def _attributes(
     return values
 
 
-def resolve(specs: object, *, lang: str | None = None) -> dict[str, Metric]:
+def resolve(
+    specs: object, *, lang: str | None = None, after: Iterable[str] = ()
+) -> dict[str, Metric]:
     """Metrics by their key in the results: the name, or the spec if a name is used twice."""
     if isinstance(specs, str | Metric):
         specs = [specs]
     if not isinstance(specs, Iterable) or isinstance(specs, dict):
         raise InputError(f"metrics is {quoted(specs)}. Give a list such as ['bleu', 'chrf'].")
     typed: dict[str, Metric] = {}
-    for item in specs:
+    for item in (*after, *specs):
         if isinstance(item, Metric):
             if typed.setdefault(item.signature, item) != item:
                 raise InputError(

@@ -9,6 +9,7 @@ from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.compute import measure
 from textgauge.engine.progress import progress_bar
 from textgauge.metrics.base import Metric
+from textgauge.metrics.protocols import protocol_named
 from textgauge.metrics.registry import DEFAULT_METRICS, resolve
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
@@ -29,20 +30,22 @@ def score(
     tables: Iterable[Any] | None = None,
     contexts: Iterable[Iterable[str] | str] | None = None,
     units: Iterable[Iterable[str]] | None = None,
+    protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
 ) -> Scores:
     """Score one system.
 
     `references[i]` holds the references of segment `i`: a list, or one string. `metrics` are names,
-    specs, signatures or `Metric` objects; by default bleu, chrf and rougeL. `lang` is the language
-    of the outputs, and picks the tokeniser of each metric that is named without one.
+    specs, signatures or `Metric` objects; by default bleu, chrf and rougeL. `protocol` names a
+    field's usual metrics, to which `metrics` are added. `lang` is the language of the outputs, and
+    picks the tokeniser of each metric that is named without one.
 
     >>> scores = score(["Heck no !"], [["Heck yes !"]], ["bleu:order=1", "ter"])
     >>> scores
     Scores(bleu=66.6667, ter=33.3333)
     """
-    chosen = choose_metrics(metrics, lang)
+    chosen = choose_metrics(metrics, protocol, lang)
     corpus = build_corpus(
         {_SOLE_SYSTEM: hypotheses},
         references,
@@ -65,6 +68,7 @@ def evaluate(
     contexts: Iterable[Iterable[str] | str] | None = None,
     units: Iterable[Iterable[str]] | None = None,
     ids: Iterable[str | int] | None = None,
+    protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
 ) -> Run:
@@ -74,15 +78,19 @@ def evaluate(
     >>> run["b"]["rouge1"].score
     50.0
     """
-    chosen = choose_metrics(metrics, lang)
+    chosen = choose_metrics(metrics, protocol, lang)
     corpus = build_corpus(
         systems, references, ids=ids, sources=sources, tables=tables, contexts=contexts, units=units
     )
     return run_metrics([corpus], chosen, threads)
 
 
-def choose_metrics(metrics: Metrics, lang: str | None) -> dict[str, Metric]:
-    return resolve(DEFAULT_METRICS if metrics is None else metrics, lang=lang)
+def choose_metrics(metrics: Metrics, protocol: str | None, lang: str | None) -> dict[str, Metric]:
+    if protocol is None:
+        return resolve(DEFAULT_METRICS if metrics is None else metrics, lang=lang)
+    return resolve(
+        () if metrics is None else metrics, lang=lang, after=protocol_named(protocol).specs
+    )
 
 
 def run_metrics(

@@ -1,0 +1,89 @@
+"""Notices outputs that resemble another segment's references more than their own."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from textgauge import _native
+from textgauge._native import Scheme
+from textgauge.corpus import Corpus, References, Texts
+from textgauge.errors import counted
+from textgauge.metrics.base import Array, ratio
+from textgauge.text.tokenizer import Tokenizer
+
+_OFFSETS = (0, 1, -1, 2, -2)
+_PROBES = 48
+# Unrelated sentences of one language differ in likeness by much less than this.
+_MARGIN = 0.15
+# This many lines in a row do not prefer a neighbour by chance.
+_CONVINCING = 8
+_CHARACTERS = Tokenizer(Scheme.CHARACTERS)
+
+
+def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
+    systems, size = list(corpus.systems.values()), len(corpus)
+    if size > 1 and len(references.texts) == size**2 and _transposed(systems[0], references):
+        yield (
+            f"There are {size} references for each of {size} segments, and they were taken as "
+            "given, but they look transposed. references[i] must hold the references of segment i."
+        )
+    if size < 3:
+        return
+    probes = (
+        np.unique(np.linspace(0, size - 2, _PROBES).astype(int)) if size > _PROBES else range(size)
+    )
+    wins = _gains(systems, references, np.asarray(probes), _OFFSETS) > _MARGIN
+    suspected = (wins[:, 1:] & wins[:, :-1]).any(axis=1)
+    for system, k in zip(*np.nonzero(suspected), strict=True):
+        offset = _OFFSETS[k + 1]
+        gains = _gains([systems[system]], references, np.arange(size), (0, offset))[0, :, 0]
+        start, stop, evidence = _best_stretch(
+            np.where(gains > _MARGIN, 1, np.where(gains < 0, -2, -0.3))
+        )
+        if evidence >= max(2, min(_CONVINCING, 0.7 * (size - abs(offset)))):
+            which, cause = ("a later", "a missing") if offset > 0 else ("an earlier", "an extra")
+            yield (
+                f"The outputs of {list(corpus.systems)[system]} appear shifted by "
+                f"{counted(abs(offset), 'line')}: from about {corpus.cite([start])} to "
+                f"{corpus.cite([stop - 1])}, each resembles {which} reference more than its own. "
+                f"Look for {cause} line where that begins."
+            )
+
+
+def _likeness(systems: Sequence[Sequence[str]], references: References) -> Array:
+    """Dice's coefficient of character pairs and triples, as systems x references."""
+    texts = {str(i): Texts(column) for i, column in enumerate(systems)}
+    batch = _CHARACTERS.batch(Corpus(systems=texts, references=references), threads=1)
+    counts = _native.ngram_overlap(batch, 2, 3)
+    counts = counts[..., :3] + counts[..., 3:]
+    return ratio(2 * counts[..., 2], counts[..., 0] + counts[..., 1])
+
+
+def _gains(
+    systems: Sequence[Texts], references: References, segments: np.ndarray, offsets: Sequence[int]
+) -> Array:
+    """How much more like the reference at each later offset an output is than like its own."""
+    others = np.clip(segments[:, None] + offsets, 0, len(references) - 1)
+    texts = Texts(map(references.texts.__getitem__, references.offsets[others].ravel().tolist()))
+    groups = References(texts, np.arange(len(segments) + 1, dtype=np.int64) * len(offsets))
+    chosen = [[column[i] for i in segments.tolist()] for column in systems]
+    likeness = _likeness(chosen, groups).reshape(len(systems), len(segments), len(offsets))
+    return likeness[..., 1:] - likeness[..., :1]
+
+
+def _best_stretch(votes: Array) -> tuple[int, int, float]:
+    """The range with the largest sum, and that sum."""
+    running = np.concatenate([[0], np.cumsum(votes)])
+    stop = int(np.argmax(running - np.minimum.accumulate(running)))
+    start = int(np.argmin(running[: stop + 1]))
+    return start, stop, float(running[stop] - running[start])
+
+
+def _transposed(hypotheses: Texts, references: References) -> bool:
+    size = len(hypotheses)
+    if (references.counts != size).any():
+        return False
+    # references[i][i] belongs to segment i in either layout, so its neighbours decide.
+    rivals = [(references[i][i - 1], references[i - 1][i]) for i in range(size)]
+    given, transposed = _likeness([hypotheses], References.of(rivals)).reshape(size, 2).T
+    return bool(np.mean(transposed - given) > 2 * _MARGIN)

@@ -1,0 +1,86 @@
+"""Faults in the data that would silently move a score."""
+
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+import textgauge as tg
+from tests.support import shared
+
+EXAMPLE = Path(tg.__file__).parent / "example"
+OUTPUTS = shared.lines(EXAMPLE / "outputs/fluent.txt")
+REFERENCES = shared.lines(EXAMPLE / "reference2.txt")
+
+
+def warnings(hypotheses, references, metrics="bleu"):
+    return " ".join(tg.score(hypotheses, references, metrics).warnings)
+
+
+def tokenised(texts):
+    return [text.replace(".", " .").replace(",", " ,") for text in texts]
+
+
+def test_tokenised_text_on_one_side():
+    assert "outputs of the system look tokenised" in warnings(tokenised(OUTPUTS), REFERENCES)
+    assert "references look tokenised" in warnings(OUTPUTS, tokenised(REFERENCES))
+    assert (
+        warnings(tokenised(OUTPUTS), tokenised(REFERENCES)) == warnings(OUTPUTS, REFERENCES) == ""
+    )
+
+
+def test_subword_marks():
+    assert "subword" in warnings([text.replace("walk", "wa@@ lk") for text in OUTPUTS], REFERENCES)
+
+
+def test_lower_cased_outputs_matter_only_to_metrics_that_see_case():
+    lowered = [text.lower() for text in OUTPUTS]
+    assert "lowers bleu, chrf." in warnings(lowered, REFERENCES, "bleu,chrf,rougeL")
+    assert warnings(lowered, REFERENCES, "bleu:lowercase=true,ter") == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["le café est fermé", "배는 새벽 전에 떠났다", "ёж идёт домой", "ガラス"]
+)
+def test_mixed_normal_forms(text):
+    apart = unicodedata.normalize("NFD", text)
+    for pair in ((apart, text), (text, apart)):
+        columns = [[*OUTPUTS, pair[0]], [*REFERENCES, pair[1]]]
+        assert "normal forms in segment 25" in warnings(*columns, "chrf")
+        assert warnings(*columns, "chrf:normalize=NFC") == ""
+    assert warnings([apart], [apart], "chrf") == ""
+
+
+@pytest.mark.parametrize(
+    ("outputs", "message"),
+    [
+        ([*OUTPUTS[1:], "The end."], "shifted by 1 line: from about segment 1 "),
+        (["Outputs", "---", *OUTPUTS[:-2]], "shifted by 2 lines: from about segment 3 "),
+        ([*OUTPUTS[:9], "And so on.", *OUTPUTS[9:-1]], "an extra line"),
+    ],
+)
+def test_shifted_outputs(outputs, message):
+    assert message in warnings(outputs, REFERENCES)
+
+
+def test_a_square_of_references_that_looks_transposed():
+    assert "look transposed" in warnings(OUTPUTS[:2], [REFERENCES[:2], OUTPUTS[:2]])
+    assert warnings(OUTPUTS[:2], zip(REFERENCES[:2], OUTPUTS[:2], strict=True)) == ""
+
+
+@pytest.mark.parametrize("pair", ["de-en", "en-zh", "en-ja"])
+@pytest.mark.parametrize("lost", [0, 700, 1850])
+def test_a_lost_line_in_real_outputs_is_located(data, pair, lost):
+    systems, references = shared.wmt(data / f"wmt22-{pair}")
+    outputs = systems["Online-W"]
+    systems["broken"] = [*outputs[:lost], *outputs[lost + 1 :], "."]
+    (found,) = [w for w in tg.evaluate(systems, references["A"], "chrf").warnings if "shifted" in w]
+    assert "of broken" in found
+    assert abs(int(found.split("from about segment ")[1].split()[0]) - lost) < 6
+
+
+def test_no_rated_corpus_appears_shifted(data):
+    for path in data.glob("*/rated.jsonl*"):
+        rows = sorted(shared.records(path), key=lambda row: row["system"])
+        columns = [row["hypothesis"] for row in rows], [row["references"] for row in rows]
+        assert "shifted" not in warnings(*columns, "rouge1"), path
