@@ -1,5 +1,7 @@
 #include "ngrams.hpp"
 
+#include "interruption.hpp"
+
 namespace textgauge {
 namespace {
 
@@ -135,6 +137,7 @@ size_t SkipBigramMatcher::count(Tokens hypothesis, Tokens reference, size_t skip
     for (size_t i = 0; i < hypothesis.size; ++i) {
         const uint32_t first = hypothesis[i];
         if (in_hypothesis_.first[first] != i || in_reference_.first[first] == kNowhere) continue;
+        Interruptible::worked(std::min(skip, hypothesis.size + reference.size));
         followers(reference, in_reference_, first,
                   [&](uint32_t word, size_t times) { unused[word] += times; });
         followers(hypothesis, in_hypothesis_, first, [&](uint32_t word, size_t times) {

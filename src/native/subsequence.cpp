@@ -1,5 +1,7 @@
 #include "subsequence.hpp"
 
+#include "interruption.hpp"
+
 namespace textgauge {
 namespace {
 
@@ -20,6 +22,7 @@ size_t SequenceMatcher::lcs(Tokens hypothesis, Tokens reference) {
     std::fill_n(carries, hypothesis.size, uint8_t{0});
     size_t length = 0;
     for (size_t start = 0; start < reference.size; start += 64) {
+        if (start > 0) Interruptible::worked(hypothesis.size);
         const Positions::Window window(positions_, reference, start);
         uint64_t column = ~uint64_t{0};
         for (size_t j = 0; j < hypothesis.size; ++j)
@@ -34,6 +37,7 @@ size_t SequenceMatcher::edit_distance(Tokens hypothesis, Tokens reference) {
     uint8_t* carries = room(carries_, hypothesis.size);
     std::fill_n(carries, hypothesis.size, uint8_t{1});
     for (size_t start = 0; start < reference.size; start += 64) {
+        if (start > 0) Interruptible::worked(hypothesis.size);
         const Positions::Window window(positions_, reference, start);
         const size_t last = window.size() - 1;
         uint64_t up = ~uint64_t{0}, down = 0;
@@ -58,10 +62,12 @@ size_t SequenceMatcher::edit_distance(Tokens hypothesis, Tokens reference) {
 // shortens the LCS. Only the carries into each window are kept; its columns are recomputed on the
 // way back.
 void SequenceMatcher::mark_lcs(Tokens hypothesis, Tokens reference, uint8_t* marks) {
+    if (hypothesis.size == 0) return Interruptible::worked(1);
     const size_t windows = (reference.size + 63) / 64, stride = (hypothesis.size + 63) / 64;
     saved_carries_.assign((windows + 1) * stride, 0);
     uint64_t* columns = room(columns_, hypothesis.size);
     const auto sweep = [&](size_t w, size_t count) {
+        Interruptible::worked(count + 64);
         const Positions::Window window(positions_, reference, 64 * w);
         uint64_t column = ~uint64_t{0};
         for (size_t j = 0; j < count; ++j) {

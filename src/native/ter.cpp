@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "interruption.hpp"
+
 namespace textgauge {
 namespace {
 
@@ -210,6 +212,7 @@ size_t TerSearch::edits(Tokens hypothesis, Tokens reference) {
         for (const uint32_t word : reference_) first_place_[word] = columns_;
         for (int j = columns_; j-- > 0;)
             next_place_[j] = std::exchange(first_place_[reference_[j]], j);
+        Interruptible::worked(bands_[rows_].offset);
         align();
         const Shift shift = best_shift();
         if (shift.gain <= 0) return shifts + static_cast<size_t>(distance_);

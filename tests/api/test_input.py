@@ -103,6 +103,20 @@ def test_unspaced_text_is_reported_to_metrics_that_count_words(metric, text):
     assert not tg.score([text], [text], "bleu:tokenize=char,chrf,rougeL").warnings
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_stops_a_long_compiled_loop(threads):
+    program = f"""
+import signal, textgauge as tg
+tg.score(["a"], ["a"], "rougeLsum")
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.3)
+tg.score(["a", "a\\n" * 400_000], ["a", "b\\n" * 400_000], "rougeLsum", threads={threads})  # hours
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert b"KeyboardInterrupt" in done.stderr
+
+
 def test_importing_is_light_and_warnings_reach_standard_error():
     program = """
 import logging, sys, textgauge as tg

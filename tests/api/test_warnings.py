@@ -63,6 +63,44 @@ def test_shifted_outputs(outputs, message):
     assert message in warnings(outputs, REFERENCES)
 
 
+def test_the_tokens_of_one_reference_given_as_references():
+    assert "tokens of one reference" in warnings(OUTPUTS, [text.split() for text in REFERENCES])
+    assert warnings(["Paris"], [["Paris", "paris", "Lutetia"]], "chrf") == ""
+
+
+def test_a_language_that_the_outputs_are_not_in():
+    assert "outputs are in Latin letters" in tg.score(OUTPUTS, REFERENCES, lang="ja").warnings[0]
+    assert tg.score(OUTPUTS, REFERENCES, lang="ms-my").warnings == []
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        "bleu:tokenize=zh",
+        "ter:normalized=true,asian_support=true",
+        tg.metric("wer", tokenize=str.split),
+    ],
+)
+def test_a_tokenizer_is_judged_by_what_it_does_to_the_script(metric):
+    assert "without spaces" in warnings(["เรือออกจากท่าก่อนรุ่งสาง"], ["เรือ ออก จาก ท่า"], metric)
+
+
+def test_texts_too_short_for_a_rouge():
+    assert "too few words to count in segment 1" in warnings(["a b c"], ["a b c"], "rouge4")
+    assert "too few words" in warnings(["!!!"], [["!!!", "?"]], "rougeL:references=separate")
+
+
+def test_sentence_tags_are_no_words_when_told():
+    pair = ["<t> x y </t>"], ["<t> a b </t>"]
+    assert "sentences=tags" in warnings(*pair, "rouge1")
+    assert tg.score(*pair, "rouge1:sentences=tags")["rouge1"].score == 0
+
+
+def test_ter_says_when_its_band_overstates_the_edits():
+    words = [f"w{i}" for i in range(300)]
+    assert "at least 48.0 points" in warnings([" ".join(words[60:])], [" ".join(words)], "ter")
+
+
 def test_a_square_of_references_that_looks_transposed():
     assert "look transposed" in warnings(OUTPUTS[:2], [REFERENCES[:2], OUTPUTS[:2]])
     assert warnings(OUTPUTS[:2], zip(REFERENCES[:2], OUTPUTS[:2], strict=True)) == ""

@@ -10,17 +10,27 @@ from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.engine.alignment import alignment_warnings
 from textgauge.errors import listed
 from textgauge.metrics.base import Metric
+from textgauge.text.languages import target_language, tokenizer_for
 
 # Tokenising and lower-casing are done to whole files, so a sample shows them.
 _SAMPLE = 48
 # Not ? ! : or ; which French sets off with a space.
 _DETACHED = re.compile(r" (?:[.,](?: |$)|n't\b|'s\b)")
 _ATTACHED = re.compile(r"[^\s.,][.,](?: |$)")
+_SPACE = re.compile(r"\S\s+\S")
 _SUBWORD = re.compile("@@ |\u2581| ##[a-z]")
 
 
-def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric]) -> Iterator[str]:
+def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric], lang: str | None) -> Iterator[str]:
     yield from corpus.warnings
+    tokenizer = None if lang is None else tokenizer_for(target_language(lang))
+    if tokenizer and all(
+        5 * len(t.having(Trait.BEYOND_LATIN)) < len(t) for t in corpus.systems.values()
+    ):
+        yield (
+            f"The language {lang} selects tokenize={tokenizer}, but the outputs are in Latin "
+            "letters. Give the language of the outputs, not of the sources."
+        )
     for name, texts in corpus.systems.items():
         if (empty := texts.having(Trait.BLANK)).size:
             yield (
@@ -30,6 +40,7 @@ def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric]) -> Iterator[str]:
     comparing = [metric for metric in metrics if "references" in metric.requires]
     if corpus.references is None or not comparing:
         return
+    yield from _references_as_tokens(corpus, corpus.references)
     yield from alignment_warnings(corpus, corpus.references)
     yield from _preparation(corpus, corpus.references, comparing)
     if any(metric.normalize is None for metric in comparing):
@@ -48,6 +59,17 @@ def _tokenised(sample: list[str]) -> bool | None:
     """None where there is too little punctuation to tell."""
     detached, attached = _share(_DETACHED, sample), _share(_ATTACHED, sample)
     return None if max(detached, attached) < 0.3 else detached > attached
+
+
+def _references_as_tokens(corpus: Corpus, references: References) -> Iterator[str]:
+    if len(references.texts) < 3 * len(corpus):
+        return
+    theirs, ours = _sample(references.texts), _sample(next(iter(corpus.systems.values())))
+    if _share(_SPACE, theirs) < 0.05 and sum(len(text.split()) for text in ours) > 2.5 * len(ours):
+        yield (
+            "Each segment has several references of one word, while the outputs are longer. If "
+            "those are the tokens of one reference, join them with spaces."
+        )
 
 
 def _preparation(

@@ -21,6 +21,8 @@ Array = NDArray[np.float64]
 #: The parts of a score, by name: numbers, or lists of numbers.
 Details = dict[str, Any]
 
+_PAIRS_AT_ONCE = 1 << 16  # bounds the memory that their statistics take
+
 _HOW_TO_GIVE = {
     "references": "-r FILE, or references= in Python",
     "sources": "--source FILE, or sources= in Python",
@@ -152,11 +154,14 @@ class Metric(ABC):
         rows, columns = as_texts(hypotheses, "hypotheses"), as_texts(references, "references")
         if not rows or not columns:
             return np.zeros((len(rows), len(columns)))
-        corpus = Corpus(
-            systems={str(i): Texts((text,)) for i, text in enumerate(rows)},
-            references=References.of([columns]),
-        )
-        return self.pinned().pair_scores(self.in_normal_form(corpus), thread_count(threads))
+        metric, threads = self.pinned(), thread_count(threads)
+        result = np.empty((len(rows), len(columns)))
+        step = max(1, _PAIRS_AT_ONCE // len(columns))
+        for start in range(0, len(rows), step):
+            block = {str(i): Texts((text,)) for i, text in enumerate(rows[start : start + step])}
+            corpus = self.in_normal_form(Corpus(systems=block, references=References.of([columns])))
+            result[start : start + step] = metric.pair_scores(corpus, threads)
+        return result
 
     def pinned(self) -> Self:
         """This metric with the revision of its resources recorded, as it is about to be run."""

@@ -51,7 +51,7 @@ def metric_class(name: str) -> tuple[str, type[Metric]]:
     point = _plugins().get(name.lower())
     if point is None:
         raise InputError(
-            f"There is no metric called {quoted(name)}.{nearest(name, names())} "
+            f"There is no metric called {quoted(name)}.{_hint(name)} "
             "`textgauge metrics` lists them all."
         )
     try:
@@ -64,6 +64,12 @@ def metric_class(name: str) -> tuple[str, type[Metric]]:
             "Mend or remove the package that provides it."
         ) from error
     return point.name, cls
+
+
+def _hint(name: str) -> str:
+    if name.lower() == "rouge":
+        return " ROUGE is a family: papers mostly report rouge1, rouge2, and rougeL or rougeLsum."
+    return nearest(name, names()) or " An option needs a value, as in bleu:lowercase=true."
 
 
 def metric(spec: str, /, *, lang: str | None = None, **options: object) -> Metric:

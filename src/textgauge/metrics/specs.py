@@ -29,6 +29,11 @@ def parse_spec(spec: str) -> tuple[str, dict[str, str]]:
     ('bleu', {'weights': '0.5,0.5', 'tokenize': 'char'})
     """
     name, _, rest = (part.strip() for part in spec.partition(":"))
+    if "|" in name or name == "nrefs":
+        raise InputError(
+            f"{quoted(spec)} looks like one of sacreBLEU's signatures. Write its settings as "
+            "options, as in bleu:tokenize=13a,smooth=exp,lowercase=false."
+        )
     if "=" in name:
         raise InputError(
             f"{quoted(spec)} has no colon after the metric's name. Write name:key=value,key=value."

@@ -8,7 +8,7 @@ from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError
 from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array, Metric
-from textgauge.metrics.options import FUNCTION_PREFIX, option
+from textgauge.metrics.options import FUNCTION_PREFIX, option, spell
 from textgauge.text import named, scripts, segmenters
 from textgauge.text.languages import tokenizer_for
 from textgauge.text.tokenizer import Splitter, Tokenizer
@@ -63,7 +63,7 @@ class WordMetric(Metric):
         return Tokenizer(named.rule_named(self.tokenize), self.lowercase, stem)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        if not isinstance(self.tokenize, str) or self.tokenize in named.FOR_UNSPACED_TEXT:
+        if isinstance(self.tokenize, str) and self.tokenize in named.FOR_UNSPACED_TEXT:
             return
         if self.tokenize == "ascii":
             if any(map(scripts.has_letters_beyond_ascii, telling_texts(corpus))):
@@ -71,14 +71,18 @@ class WordMetric(Metric):
                     f"{self.name}: tokenize=ascii drops every letter outside a to z, and this text "
                     "has many. Use tokenize=unicode to keep them."
                 )
-        elif any(map(scripts.is_unspaced, telling_texts(corpus))):
+        elif is_left_unsplit(self.tokenizer(), corpus):
             yield (
-                f"{self.name}: the text is written without spaces between words, so the tokeniser "
-                f"{self.tokenize} takes a whole clause for one word. Use tokenize=zh for Chinese "
-                "and tokenize=char for other such scripts, or give --lang."
+                f"{self.name}: the text is written without spaces between words, so "
+                f"tokenize={spell(self.tokenize)} takes a whole clause for one word. Use "
+                "tokenize=zh for Chinese and tokenize=char for other such scripts."
             )
+
+
+def is_left_unsplit(tokenizer: Tokenizer, corpus: Corpus) -> bool:
+    return any(scripts.leaves_clauses(tokenizer, texts) for texts in telling_texts(corpus))
 
 
 def telling_texts(corpus: Corpus) -> list[Texts]:
     """The columns whose script decides which tokeniser is right."""
-    return [corpus.references.texts] if corpus.references else list(corpus.systems.values())
+    return [*corpus.systems.values(), *([corpus.references.texts] if corpus.references else [])]

@@ -55,7 +55,7 @@ def score(
         units=units,
         label="hypotheses",
     )
-    return run_metrics([corpus], chosen, threads)[_SOLE_SYSTEM]
+    return run_metrics([corpus], chosen, threads, lang)[_SOLE_SYSTEM]
 
 
 def evaluate(
@@ -82,7 +82,7 @@ def evaluate(
     corpus = build_corpus(
         systems, references, ids=ids, sources=sources, tables=tables, contexts=contexts, units=units
     )
-    return run_metrics([corpus], chosen, threads)
+    return run_metrics([corpus], chosen, threads, lang)
 
 
 def choose_metrics(metrics: Metrics, protocol: str | None, lang: str | None) -> dict[str, Metric]:
@@ -94,7 +94,10 @@ def choose_metrics(metrics: Metrics, protocol: str | None, lang: str | None) -> 
 
 
 def run_metrics(
-    corpora: Sequence[Corpus], metrics: Mapping[str, Metric], threads: int | None
+    corpora: Sequence[Corpus],
+    metrics: Mapping[str, Metric],
+    threads: int | None,
+    lang: str | None = None,
 ) -> Run:
     """Score every system of every corpus, after refusing whatever can be refused at once."""
     threads = thread_count(threads)
@@ -108,7 +111,7 @@ def run_metrics(
     for corpus in corpora:
         for metric in metrics.values():
             metric.check_inputs(corpus)
-        warnings += corpus_warnings(corpus, list(metrics.values()))
+        warnings += corpus_warnings(corpus, list(metrics.values()), lang)
 
     scores: dict[str, dict[str, Score]] = {name: {} for c in corpora for name in c.systems}
     total = len(metrics) * sum(len(corpus) * len(corpus.systems) for corpus in corpora)

@@ -5,9 +5,9 @@ import re
 from textgauge.errors import InputError, quoted
 
 _TWO_LETTERS = {
-    **dict.fromkeys(("zho", "chi", "cmn", "yue"), "zh"),
+    **dict.fromkeys(("zho", "chi", "cmn", "yue", "cn"), "zh"),
     **dict.fromkeys(("jpn", "jp"), "ja"),
-    "kor": "ko",
+    **dict.fromkeys(("kor", "kr"), "ko"),
     "tha": "th",
     "lao": "lo",
     "khm": "km",
@@ -16,8 +16,16 @@ _TWO_LETTERS = {
     "eng": "en",
 }
 
-# Regions that people write in lower case, where a second language could stand: zh-cn, pt-br.
-_REGIONS = {"cn", "tw", "hk", "sg", "mo", "jp", "kr", "us", "gb", "au", "br", "mx"}
+# Regions of a language that people write in lower case, where a second language could stand.
+_REGIONS = {
+    "zh": {"cn", "tw", "hk", "sg", "mo", "my"},
+    "ja": {"jp"},
+    "ko": {"kr"},
+    "ms": {"my"},
+    "en": {"us", "gb", "au"},
+    "pt": {"br"},
+    "es": {"mx"},
+}
 
 # Japanese goes by character, as in WMT's official tables, so its score never depends on an extra.
 _TOKENIZERS = {"zh": "zh", "ko": "ko-mecab"} | dict.fromkeys(
@@ -36,10 +44,13 @@ def target_language(code: object) -> str:
             f"{quoted(code)} is not a language code. Give the language of the outputs, such as "
             "'de' or 'zh', or a pair such as 'en-zh'."
         )
-    first, *others = re.split("[-_]", code.lower() if code.isupper() else code)
-    targets = [part for part in others if re.fullmatch("[a-z]{2,3}", part) and part not in _REGIONS]
-    language = (targets[0] if targets else first).lower()
-    return _TWO_LETTERS.get(language, language)
+    parts = re.split("[-_]", code.lower() if code.isupper() else code)
+    language, *others = (_TWO_LETTERS.get(part.lower(), part.lower()) for part in parts)
+    for written, other in zip(parts[1:], others, strict=True):
+        is_code = re.fullmatch("[a-z]{2,3}", written) or written in ("ZH", "JA", "KO")
+        if is_code and written not in _REGIONS.get(language, ()):
+            return other
+    return language
 
 
 def tokenizer_for(language: str | None) -> str | None:

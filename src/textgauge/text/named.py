@@ -24,8 +24,8 @@ _LOADED: Final[dict[str, Callable[[], Splitter]]] = {
 #: `spm` also needs a model file; see `segmenters.sentencepiece`.
 NAMES: Final = (*_COMPILED, *_LOADED, "spm")
 
-#: Those that find more than one token in a run of Chinese or Japanese characters.
-FOR_UNSPACED_TEXT: Final = frozenset({"zh", "char", "unicode", "ja-mecab", "ko-mecab", "spm"})
+#: Those whose long tokens in a script without spaces, if they give any, are real words.
+FOR_UNSPACED_TEXT: Final = frozenset({"char", "unicode", "ja-mecab", "ko-mecab", "spm"})
 
 
 def rule_named(name: str) -> Scheme | Splitter:

@@ -1,5 +1,6 @@
 """Tells when a column's script does not suit a tokeniser."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -22,19 +23,21 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(pattern)
 
 
-def _share(texts: Texts, trait: int, pattern: str, least: float) -> bool:
+def _share(
+    texts: Texts, trait: int, pattern: str, least: float, view: Callable[[str], str] = str
+) -> bool:
     """Whether the pattern is in at least that share of the texts, judged from an even sample."""
     candidates = texts.having(trait)
     if len(candidates) <= least * len(texts):
         return False
     sample = candidates[:: -(-len(candidates) // _SAMPLE)]
-    found = sum(_compiled(pattern).search(texts[i][:500]) is not None for i in sample)
+    found = sum(_compiled(pattern).search(view(texts[i][:500])) is not None for i in sample)
     return found / len(sample) * len(candidates) > least * len(texts)
 
 
-def is_unspaced(texts: Texts) -> bool:
-    """Whether a fair part of the texts is written without spaces between words."""
-    return _share(texts, Trait.BEYOND_LATIN, _CLAUSE, least=0.05)
+def leaves_clauses(split: Callable[[str], list[str]], texts: Texts) -> bool:
+    """Whether a fair part of the texts has no spaces between words, even after it is split."""
+    return _share(texts, Trait.BEYOND_LATIN, _CLAUSE, 0.05, lambda text: " ".join(split(text)))
 
 
 def has_letters_beyond_ascii(texts: Texts) -> bool:

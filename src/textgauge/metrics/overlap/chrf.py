@@ -12,8 +12,7 @@ from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric
-from textgauge.metrics.words import lowercase_option, telling_texts
-from textgauge.text.scripts import is_unspaced
+from textgauge.metrics.words import is_left_unsplit, lowercase_option
 from textgauge.text.tokenizer import Tokenizer
 
 _EPSILON = 1e-16
@@ -79,7 +78,7 @@ class Chrf(PairedMetric):
         }
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        if self.word_order and any(map(is_unspaced, telling_texts(corpus))):
+        if self.word_order and is_left_unsplit(Tokenizer(Scheme.CHRF_WORDS), corpus):
             yield (
                 f"{self.name}: the text is written without spaces between words, so its word "
                 "n-grams are whole clauses. Use chrf, which counts characters alone."

@@ -5,30 +5,31 @@ import sys
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import ClassVar, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
-from textgauge.metrics.words import WordMetric, lowercase_option, tokenize_option
+from textgauge.metrics.words import WordMetric, lowercase_option, telling_texts, tokenize_option
 from textgauge.text import segmenters
 from textgauge.text.tokenizer import Splitter
 
 _MEASURES = ("precision", "recall", "f")
+_TOLERATED = 0.05  # the share of segments that may be too short without a warning
 _SENTENCE_TAG = re.compile(r"</?t>|<[nq]>")
 _SENTENCE_END = re.compile(r"\w\w ?[.!?][\"'”’]? +\S|[。！？].")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rouge(WordMetric, PairedMetric):
-    """A row is (precision, recall, F, 1), so a corpus score is the plain mean of its segments'.
+    """A row is (precision, recall, F, 1, lacking), so a corpus score is the mean of its segments'.
 
-    A text without any of the counted units scores 0.
+    `lacking` is 1 where a side has none of the counted units, which makes the segment score 0.
     """
 
     follows_language = False  # its own tokeniser serves every script
@@ -46,18 +47,31 @@ class Rouge(WordMetric, PairedMetric):
     )
     measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
     beta: float = option(1.0, "How many times recall outweighs precision in F.", bounds=(0, 1e6))
+    sentences: Literal["newline", "tags", "auto"] = option(
+        "newline",
+        "What ends a sentence: a newline; also the tags <t>, </t>, <n> and <q>, which are then no "
+        "words; or also whatever a sentence splitter finds.",
+    )
 
     @abstractmethod
     def overlap(self, batch: _native.Batch) -> Array:
         """For each pair: units in the hypothesis, in the reference, and in both."""
 
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        assert corpus.references is not None
+        if self.sentences != "newline":
+            corpus = replace(
+                corpus,
+                systems={name: self._lined(texts) for name, texts in corpus.systems.items()},
+                references=replace(corpus.references, texts=self._lined(corpus.references.texts)),
+            )
         tokenizer = self.tokenizer(stem=self.stem)
         return self.overlap(tokenizer.batch(corpus, threads, by_line=self.by_line))
 
     def pair_rows(self, pairs: Array) -> Array:
-        hits = pairs[..., 2]
-        return self._rows(hits / np.maximum(pairs[..., 0], 1), hits / np.maximum(pairs[..., 1], 1))
+        ours, theirs, hits = np.moveaxis(pairs, -1, 0)
+        lacking = np.minimum(ours, theirs) == 0
+        return self._rows(hits / np.maximum(ours, 1), hits / np.maximum(theirs, 1), lacking)
 
     def combine(self, pairs: Array, references: References) -> Array:
         if self.references == "pooled":
@@ -66,7 +80,8 @@ class Rouge(WordMetric, PairedMetric):
         if self.references == "best":
             return best_rows(rows, rows[..., 2], references)
         highest = np.maximum.reduceat(rows, references.offsets[:-1], axis=1)
-        return self._rows(highest[..., 0], highest[..., 1])
+        lacking = np.minimum.reduceat(rows[..., 4], references.offsets[:-1], axis=1)
+        return self._rows(highest[..., 0], highest[..., 1], lacking)
 
     def from_totals(self, totals: Array) -> Array:
         return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
@@ -74,11 +89,40 @@ class Rouge(WordMetric, PairedMetric):
     def details(self, totals: Array) -> Details:
         return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
 
-    def _rows(self, precision: Array, recall: Array) -> Array:
-        weight = self.beta**2
-        f = ratio((1 + weight) * precision * recall, weight * precision + recall)
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from super().warnings(corpus, statistics)
+        if self.sentences == "newline" and _has_tags(corpus):
+            yield (
+                f"{self.name}: the texts mark sentences with tags such as <t> or <n>, which were "
+                "counted as words. Use sentences=tags."
+            )
+        for (name, texts), rows in zip(corpus.systems.items(), statistics, strict=True):
+            if rows[:, 4].mean() > _TOLERATED:
+                lacking = np.setdiff1d(np.flatnonzero(rows[:, 4]), texts.having(Trait.BLANK))
+                if len(lacking) > _TOLERATED * len(corpus):
+                    yield (
+                        f"{self.name}: the output of {name} or its reference has too few words to "
+                        f"count in {corpus.cite(lacking)}, where even an exact match scores 0."
+                    )
+
+    def _lined(self, texts: Texts) -> Texts:
+        lined = (_SENTENCE_TAG.sub("\n", text) for text in texts)
+        if self.sentences == "auto" and self.by_line:
+            return Texts("\n".join(segmenters.sentences(text)) for text in lined)
+        return Texts(lined)
+
+    def _rows(self, precision: Array, recall: Array, lacking: ArrayLike) -> Array:
         # Each column is stored in one piece, which is quicker to write and to sum.
-        return np.moveaxis(np.stack([precision, recall, f, np.ones_like(f)]), 0, -1)
+        columns = np.ones((5, *precision.shape))
+        columns[0], columns[1], columns[4] = precision, recall, lacking
+        weight = self.beta**2
+        divisor = np.maximum(weight * precision + recall, sys.float_info.min)
+        np.divide((1 + weight) * precision * recall, divisor, out=columns[2])
+        return np.moveaxis(columns, 0, -1)
+
+
+def _has_tags(corpus: Corpus) -> bool:
+    return any(_SENTENCE_TAG.search(text) for texts in telling_texts(corpus) for text in texts[:20])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,24 +148,8 @@ class RougeLsum(Rouge):
 
     by_line = True
 
-    sentences: Literal["newline", "tags", "auto"] = option(
-        "newline",
-        "What ends a sentence: a newline, also the tags <t>, </t>, <n> and <q>, or also whatever "
-        "a sentence splitter finds.",
-    )
-
     def overlap(self, batch: _native.Batch) -> Array:
         return _native.union_lcs_overlap(batch)
-
-    def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
-        assert corpus.references is not None
-        if self.sentences != "newline":
-            corpus = replace(
-                corpus,
-                systems={name: self._lined(texts) for name, texts in corpus.systems.items()},
-                references=replace(corpus.references, texts=self._lined(corpus.references.texts)),
-            )
-        return super().pair_statistics(corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
@@ -133,12 +161,6 @@ class RougeLsum(Rouge):
         }
         if self.sentences == "tags":
             columns = {name: self._lined(texts) for name, texts in columns.items()}
-        elif any(map(_SENTENCE_TAG.search, chain(*(texts[:20] for texts in columns.values())))):
-            yield (
-                f"{self.name}: the texts mark sentences with tags such as <t> or <n>, which were "
-                "counted as words. Use sentences=tags."
-            )
-            return
         unlined = [
             name for name, texts in columns.items() if not any("\n" in t.strip() for t in texts)
         ]
@@ -156,12 +178,6 @@ class RougeLsum(Rouge):
                     f"{self.name}: {name} have no newline between sentences, although other texts "
                     f"do, so each counts as one sentence. {remedy}"
                 )
-
-    def _lined(self, texts: Texts) -> Texts:
-        lined = (_SENTENCE_TAG.sub("\n", text) for text in texts)
-        if self.sentences == "auto":
-            return Texts("\n".join(segmenters.sentences(text)) for text in lined)
-        return Texts(lined)
 
 
 @dataclass(frozen=True, kw_only=True)

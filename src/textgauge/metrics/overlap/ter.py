@@ -12,10 +12,12 @@ from textgauge.metrics.base import Array
 from textgauge.metrics.options import option
 from textgauge.metrics.overlap.edit_rate import EditRate
 from textgauge.metrics.paired import summed_rows
-from textgauge.metrics.words import telling_texts
-from textgauge.text.scripts import is_unspaced
+from textgauge.metrics.words import is_left_unsplit
 from textgauge.text.tercom import Tercom
 from textgauge.text.tokenizer import Tokenizer
+
+# With fewer edits than this, the best alignment stays inside the band.
+_BEYOND_THE_BAND = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +53,30 @@ class Ter(EditRate):
         return np.dstack([edits, summed_rows(pairs[..., 1], references) / references.counts])
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        splits_characters = self.normalized and self.asian_support
-        if not splits_characters and any(map(is_unspaced, telling_texts(corpus))):
+        if is_left_unsplit(self.tokenizer(), corpus):
             yield (
                 f"{self.name}: the text is written without spaces between words, so a whole clause "
-                "counts as one word. Use ter:normalized=true,asian_support=true for Chinese and "
-                "Japanese, or wer:tokenize=char."
+                "counts as one word. Use ter:normalized=true,asian_support=true for Chinese, and "
+                "wer:tokenize=char for other such scripts."
             )
         elif self.asian_support and not (self.normalized or self.no_punct):
             yield f"{self.name}: asian_support has no effect without normalized or no_punct."
+        yield from self._overstated(corpus, statistics)
+
+    def _overstated(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        """Where the search's band hid an alignment that needs fewer edits, with no shift at all."""
+        suspects = np.flatnonzero(statistics[..., 0].max(axis=0) > _BEYOND_THE_BAND)
+        if not suspects.size:
+            return
+        part = corpus.select(suspects.tolist())
+        assert part.references is not None
+        plain = self.combine(_native.word_edits(self.tokenizer().batch(part, 1)), part.references)
+        excess = np.maximum(statistics[:, suspects, 0] - plain[..., 0], 0)
+        points = 100 * excess.sum(axis=1).max() / max(1.0, statistics[0, :, 1].sum())
+        if points >= 0.1:
+            yield (
+                f"{self.name}: its search, like sacreBLEU's, aligns words only within 25 places of "
+                f"the diagonal. In {corpus.cite(suspects[excess.any(axis=0)])} that counts more "
+                f"edits than are needed, by at least {points:.1f} points of a system's score. "
+                "Score shorter segments, or use wer."
+            )
