@@ -1,0 +1,1 @@
+"""Statistics of comparison. They see rows of numbers, never text or metrics."""

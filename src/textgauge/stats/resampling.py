@@ -1,0 +1,145 @@
+"""The bootstrap and the randomisation test, over additive statistics.
+
+A resample is a weighted sum of rows, so a block of rounds is one matrix product for all systems
+and metrics at once. The draws depend only on the seed and the number of units.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# Weights in one block of rounds: enough to keep the product efficient, and few enough to cache.
+_BLOCK = 1 << 19
+_LEAST_ROUNDS = 8
+# Two differences this close, relative to the scores, are one difference summed in two orders.
+_TIE = 1e-11
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One measure of several systems on the same units, which are segments or documents."""
+
+    #: systems x units x k
+    rows: Array
+    #: From summed rows to a score: (..., k) to (...).
+    score: Callable[[Array], Array]
+
+    @property
+    def units(self) -> int:
+        return int(self.rows.shape[1])
+
+    def observed(self) -> Array:
+        return self.score(self.rows.sum(axis=1))
+
+    def grouped(self, labels: Sequence[object]) -> "Sample":
+        """The sample whose units are the groups of rows with the same label."""
+        numbers: dict[object, int] = {}
+        group = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+        order = np.argsort(group, kind="stable")
+        starts = np.searchsorted(group[order], np.arange(len(numbers)))
+        return Sample(np.add.reduceat(self.rows[:, order], starts, axis=1), self.score)
+
+
+def bootstrap(samples: Sequence[Sample], rounds: int, seed: int) -> list[Array]:
+    """For each sample, a systems x rounds array of scores on units drawn with replacement."""
+    units = samples[0].units
+    generator = np.random.default_rng([seed, 0])
+
+    def counts(start: int, size: int) -> Array:
+        drawn = generator.integers(units, size=(size, units))
+        drawn += np.arange(size)[:, None] * units
+        return np.bincount(drawn.ravel(), minlength=size * units).reshape(size, units).astype(float)
+
+    blocks = [
+        [sample.score(totals) for sample, totals in zip(samples, sums, strict=True)]
+        for sums in _weighted_sums(samples, rounds, counts)
+    ]
+    return [np.concatenate(own, axis=1) for own in zip(*blocks, strict=True)]
+
+
+def randomization(
+    samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], rounds: int, seed: int
+) -> Array:
+    """Two-sided p-values, as samples x pairs: each unit's two outputs swap with probability 1/2.
+
+    A difference equal to the observed one counts against it, and the observed assignment counts as
+    a round, so p is never 0 and is 1 for identical systems. With so few units that `rounds` covers
+    every assignment, all are tried and p is exact.
+    """
+    units = samples[0].units
+    exact = units < rounds.bit_length()
+    generator = np.random.default_rng([seed, 1])
+
+    def swaps(start: int, size: int) -> Array:
+        if exact:  # every assignment but the observed one
+            return (np.arange(start + 1, start + size + 1)[:, None] >> np.arange(units) & 1) * 1.0
+        # Whole words, so that the draws do not depend on where a block ends.
+        packed = generator.bit_generator.random_raw((size, -(-units // 64))).view(np.uint8)
+        return np.unpackbits(packed, axis=1, count=units).astype(float)
+
+    rounds = 2**units - 1 if exact else rounds
+    first, second = np.array(pairs).T
+    totals = [sample.rows.sum(axis=1, keepdims=True) for sample in samples]
+    observed = [sample.score(total) for sample, total in zip(samples, totals, strict=True)]
+    extreme = np.zeros((len(samples), len(pairs)))
+    for sums in _weighted_sums(samples, rounds, swaps):
+        for i, (sample, swapped) in enumerate(zip(samples, sums, strict=True)):
+            kept = totals[i] - swapped
+            step = max(1, _BLOCK // swapped[0].size)
+            for part in (slice(k, k + step) for k in range(0, len(pairs), step)):
+                a, b = first[part], second[part]
+                gap = sample.score(kept[a] + swapped[b]) - sample.score(kept[b] + swapped[a])
+                extreme[i, part] += _as_extreme(gap, observed[i][a], observed[i][b])
+    return (extreme + 1) / (rounds + 1)
+
+
+def bootstrap_p_value(first: float, second: float, differences: Array, units: int) -> float:
+    """Two-sided: how often a resampled difference lies as far from the observed one as 0 does.
+
+    It has the same correction for small samples as `interval`.
+    """
+    from scipy.special import ndtri, stdtr
+
+    extreme = _as_extreme(differences - (first - second), np.array(first), np.array(second))
+    plain = (extreme + 1) / (len(differences) + 1)
+    return min(1.0, 2 * float(stdtr(units - 1, ndtri(plain / 2) * np.sqrt((units - 1) / units))))
+
+
+def interval(resampled: Array, units: int, confidence: float = 0.95) -> tuple[float, float]:
+    """The expanded percentile interval (Hesterberg 2015).
+
+    Plain percentiles cover too seldom with few units. These are taken further out, by as much as
+    Student's t exceeds the normal; with hundreds of units the two agree.
+    """
+    from scipy.special import ndtr, stdtrit
+
+    tail = ndtr(stdtrit(units - 1, (1 - confidence) / 2) * np.sqrt(units / (units - 1)))
+    low, high = np.quantile(resampled, [tail, 1 - tail])
+    return float(low), float(high)
+
+
+def _as_extreme(gaps: Array, first: Array, second: Array) -> NDArray[np.intp]:
+    slack = _TIE * np.maximum(np.abs(first), np.abs(second))
+    # Written so that an undefined gap counts as extreme, and can only raise p.
+    count: NDArray[np.intp] = (~(np.abs(gaps) < np.abs(first - second) - slack)).sum(axis=-1)
+    return count
+
+
+def _weighted_sums(
+    samples: Sequence[Sample], rounds: int, weights: Callable[[int, int], Array]
+) -> Iterator[list[Array]]:
+    """Block by block, a systems x rounds x k array for each sample."""
+    units = samples[0].units
+    flat = [np.ascontiguousarray(s.rows.transpose(1, 0, 2)).reshape(units, -1) for s in samples]
+    widest = max(units, *(matrix.shape[1] for matrix in flat))
+    step = max(_LEAST_ROUNDS, _BLOCK // widest)
+    for start in range(0, rounds, step):
+        block = weights(start, min(step, rounds - start))
+        yield [
+            (block @ matrix).reshape(len(block), len(sample.rows), -1).transpose(1, 0, 2)
+            for sample, matrix in zip(samples, flat, strict=True)
+        ]
