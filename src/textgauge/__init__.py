@@ -13,7 +13,7 @@ from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
-from textgauge.run.api import evaluate, score
+from textgauge.run.api import evaluate, load, score
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
 
@@ -26,6 +26,7 @@ __all__ = [
     "Scores",
     "__version__",
     "evaluate",
+    "load",
     "metric",
     "score",
 ]

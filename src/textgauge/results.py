@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
+
+#: The version of every command's JSON output. Keys may be added without raising it.
+JSON_FORMAT: Final = 1
 
 
 @dataclass(frozen=True)

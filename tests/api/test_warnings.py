@@ -1,16 +1,14 @@
 """Faults in the data that would silently move a score."""
 
 import unicodedata
-from pathlib import Path
 
 import pytest
 
 import textgauge as tg
-from tests.support import shared
+from tests.support import example, shared
 
-EXAMPLE = Path(tg.__file__).parent / "example"
-OUTPUTS = shared.lines(EXAMPLE / "outputs/fluent.txt")
-REFERENCES = shared.lines(EXAMPLE / "reference2.txt")
+OUTPUTS = example.SYSTEMS["fluent"]
+REFERENCES = [group[1] for group in example.REFERENCES]
 
 
 def warnings(hypotheses, references, metrics="bleu"):

@@ -12,7 +12,7 @@ from textgauge.metrics import registry
 from textgauge.metrics.options import options_of, spell
 from textgauge.metrics.protocols import PROTOCOLS
 from textgauge.results import Column, Table
-from textgauge.run.api import announce
+from textgauge.run.notices import announce
 
 
 @click.command()

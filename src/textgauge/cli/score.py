@@ -7,7 +7,7 @@ import click
 from textgauge.cli.output import emit, format_option
 from textgauge.io.inputs import read_inputs
 from textgauge.run.api import choose_metrics, run_metrics
-from textgauge.run.run import segment_table, summary_table
+from textgauge.run.run import contents, segment_table, summary_table
 
 
 @click.command()
@@ -46,4 +46,8 @@ def score(
     chosen = choose_metrics(metrics or None, None, lang)
     run = run_metrics(read_inputs(hypotheses, references), chosen, threads)
     views = (segment_table, summary_table) if segments else (summary_table,)
-    emit(format, lambda: run.to_dict(segments=segments), lambda: [view(run) for view in views])
+    emit(
+        format,
+        lambda: run.to_dict(segments=segments),
+        lambda: [view(contents(run)) for view in views],
+    )

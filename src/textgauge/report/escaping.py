@@ -33,6 +33,12 @@ def markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
 
+def html(text: str) -> str:
+    from html import escape
+
+    return escape(printable(text))
+
+
 def latex(text: str) -> str:
     return printable(text).translate(_LATEX).replace("--", "-{}-")
 

@@ -1,4 +1,4 @@
-"""Tables as terminal text, CSV, Markdown and LaTeX."""
+"""Tables as terminal text, CSV, Markdown, LaTeX and HTML."""
 
 import csv
 import io
@@ -21,12 +21,14 @@ def as_text(tables: Sequence[Table], *, styled: bool = False) -> str:
     blocks = []
     for table in tables:
         header = [escaping.printable(c.name) + _ARROWS[c.better] for c in table.columns]
-        body = _cells(table, escaping.printable, lambda text: text, "{} [{}, {}]", paper=False)
+        body = _cells(table, escaping.printable, "* {}".format, "{} [{}, {}]", paper=False)
         widths = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
         numeric = _numeric(table)
 
         lines = [style(escaping.printable(table.title), 1)] if table.title else []
-        for texts, cells in zip([header, *body], [None, *table.rows], strict=True):
+        for texts, cells in (
+            zip([header, *body], [None, *table.rows], strict=True) if header else ()
+        ):
             padded = []
             for k, text in enumerate(texts):
                 gap = " " * (widths[k] - _width(text))
@@ -37,8 +39,9 @@ def as_text(tables: Sequence[Table], *, styled: bool = False) -> str:
             lines.append("  ".join(padded).rstrip())
             if cells is None:
                 lines.append(style("  ".join("─" * width for width in widths), 2))
-        if footer := [*table.notes, *_signatures(table)]:
-            lines += ["", *(style(escaping.printable(line), 2) for line in footer)]
+        if table.notes or _signatures(table):
+            lines += [""] * bool(lines) + [escaping.printable(line) for line in table.notes]
+            lines += (style(escaping.printable(line), 2) for line in _signatures(table))
         blocks.append("\n".join(lines) + "\n")
     return "\n".join(blocks)
 
@@ -128,6 +131,25 @@ def as_latex(tables: Sequence[Table]) -> str:
         ]
         blocks.append("\n".join(lines) + "\n")
     return "% Needs \\usepackage{booktabs}.\n" + "\n".join(blocks)
+
+
+def as_html(tables: Sequence[Table], warnings: Sequence[str]) -> str:
+    """A fragment for a notebook, which supplies the styles."""
+    parts = [f"<p><strong>Warning:</strong> {escaping.html(text)}</p>" for text in warnings]
+    for table in tables:
+        header = [escaping.html(c.name) + _ARROWS[c.better] for c in table.columns]
+        body = _cells(
+            table, escaping.html, "<b>{}</b>".format, "{} <small>[{}, {}]</small>", paper=False
+        )
+        if header:
+            parts.append(f"<table><caption>{escaping.html(table.title)}</caption>")
+            parts.append(f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>")
+            parts += (f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in body)
+            parts.append("</tbody></table>")
+        parts += (f"<div>{escaping.html(note)}</div>" for note in table.notes)
+        parts += (f"<div><code>{escaping.html(text)}</code></div>" for text in _signatures(table))
+    # Those classes keep Jupyter's MathJax away from users' dollar signs.
+    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
 
 
 def _width(text: str) -> int:

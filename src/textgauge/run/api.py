@@ -1,6 +1,5 @@
 """`score` and `evaluate`."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,11 +7,14 @@ from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.compute import measure
 from textgauge.engine.progress import progress_bar
+from textgauge.io.files import AnyPath
 from textgauge.metrics.base import Metric
 from textgauge.metrics.protocols import protocol_named
 from textgauge.metrics.registry import DEFAULT_METRICS, resolve
+from textgauge.run.notices import announce
 from textgauge.run.run import Run
-from textgauge.run.scores import Score, Scores
+from textgauge.run.scored import Found, Scored
+from textgauge.run.scores import Scores
 from textgauge.threads import thread_count
 from textgauge.validation import build_corpus
 
@@ -68,11 +70,15 @@ def evaluate(
     contexts: Iterable[Iterable[str] | str] | None = None,
     units: Iterable[Iterable[str]] | None = None,
     ids: Iterable[str | int] | None = None,
+    documents: Iterable[str | int] | None = None,
+    tags: Mapping[str, Iterable[str | int]] | None = None,
     protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
 ) -> Run:
-    """Score several systems on the same segments. The other arguments are those of `score`.
+    """Score several systems on the same segments. Most arguments are those of `score`.
+
+    `ids` name the segments, `documents` group them for resampling, and `tags` label them to slice.
 
     >>> run = evaluate({"a": ["rain fell"], "b": ["snow fell"]}, ["rain fell"], ["rouge1"])
     >>> run["b"]["rouge1"].score
@@ -80,9 +86,26 @@ def evaluate(
     """
     chosen = choose_metrics(metrics, protocol, lang)
     corpus = build_corpus(
-        systems, references, ids=ids, sources=sources, tables=tables, contexts=contexts, units=units
+        systems,
+        references,
+        ids=ids,
+        documents=documents,
+        tags=tags,
+        sources=sources,
+        tables=tables,
+        contexts=contexts,
+        units=units,
     )
     return run_metrics([corpus], chosen, threads, lang)
+
+
+def load(path: AnyPath) -> Run:
+    """Open a run that `Run.save` or `textgauge score -o` wrote."""
+    from textgauge.run import storage
+
+    scored = storage.load(path)
+    announce(scored.warnings)
+    return Run(scored)
 
 
 def choose_metrics(metrics: Metrics, protocol: str | None, lang: str | None) -> dict[str, Metric]:
@@ -113,24 +136,12 @@ def run_metrics(
             metric.check_inputs(corpus)
         warnings += corpus_warnings(corpus, list(metrics.values()), lang)
 
-    scores: dict[str, dict[str, Score]] = {name: {} for c in corpora for name in c.systems}
+    scores: dict[str, dict[str, Found]] = {name: {} for c in corpora for name in c.systems}
     total = len(metrics) * sum(len(corpus) * len(corpus.systems) for corpus in corpora)
     with progress_bar("Scoring", total) as advance:
         for corpus in corpora:
             for key, found in measure(metrics, corpus, threads, advance).items():
                 warnings += found.warnings
                 for i, name in enumerate(corpus.systems):
-                    scores[name][key] = Score(
-                        *found.summaries[i], metrics[key], found.statistics[i]
-                    )
-
-    warnings = announce(warnings)
-    return Run(corpora, {name: Scores(own, warnings) for name, own in scores.items()}, warnings)
-
-
-def announce(warnings: Iterable[str]) -> list[str]:
-    """Log each distinct warning, which by Python's default prints it on standard error."""
-    distinct = list(dict.fromkeys(warnings))
-    for warning in distinct:
-        logging.getLogger("textgauge").warning("%s", warning)
-    return distinct
+                    scores[name][key] = *found.summaries[i], found.statistics[i]
+    return Run(Scored.of(corpora, metrics, scores, announce(warnings)))

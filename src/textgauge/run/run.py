@@ -1,38 +1,36 @@
 """The results of several systems."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from textgauge.corpus import Corpus
-from textgauge.errors import counted, nearest
-from textgauge.metrics.base import Metric
-from textgauge.report.tables import as_text
-from textgauge.results import Cell, Column, Table
-from textgauge.run.scores import Scores
+from textgauge.errors import InputError
+from textgauge.io.files import AnyPath
+from textgauge.report.display import Displayable, frame_of
+from textgauge.results import JSON_FORMAT, Cell, Column, Table
+from textgauge.run.sampling import SAMPLES, SEED
+from textgauge.run.scored import Scored, system_named
+from textgauge.run.scores import Scores, metric_column
 
-JSON_FORMAT = 1
+if TYPE_CHECKING:
+    from textgauge.run.compare.comparison import Comparison
 
 
-class Run(Mapping[str, Scores]):
-    """Each system's `Scores` by name, in the order of the inputs."""
+class Run(Mapping[str, Scores], Displayable):
+    """Each system's `Scores` by name, in the order of the inputs.
 
-    def __init__(
-        self, corpora: Sequence[Corpus], systems: Mapping[str, Scores], warnings: list[str]
-    ) -> None:
-        # Systems that cover different segments, or have different references, are in different
-        # corpora; segment ids align them.
-        self._corpora = {name: corpus for corpus in corpora for name in corpus.systems}
-        self._systems = dict(systems)
-        #: Whatever was cut, skipped, guessed or undefined.
-        self.warnings = warnings
+    The analyses are imported on first use, so that plain scoring starts quickly.
+    """
+
+    def __init__(self, scored: Scored) -> None:
+        self._scored = scored
+        self.warnings = scored.warnings
+        self._systems = {name: Scores(own, self.warnings) for name, own in scored.scores.items()}
 
     def __getitem__(self, system: str) -> Scores:
-        if system not in self._systems:
-            raise KeyError(
-                f"There is no system called {system!r}, only {', '.join(self)}."
-                + nearest(str(system), self)
-            )
-        return self._systems[system]
+        try:
+            return self._systems[system_named(system, self._systems)]
+        except InputError as error:
+            raise KeyError(str(error)) from None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._systems)
@@ -40,64 +38,72 @@ class Run(Mapping[str, Scores]):
     def __len__(self) -> int:
         return len(self._systems)
 
+    def compare(
+        self,
+        *,
+        test: Literal["randomization", "bootstrap"] = "randomization",
+        baseline: str | None = None,
+        correction: Literal["holm", "fdr", "none"] = "holm",
+        alpha: float = 0.05,
+        unit: Literal["document", "segment"] = "document",
+        by: str | Sequence[str] = (),
+        samples: int = SAMPLES,
+        seed: int = SEED,
+    ) -> "Comparison":
+        """Test every pair of systems, or each against a `baseline`, on every metric.
+
+        Documents are resampled whole where there are document ids, unless `unit` is "segment".
+        `by` names tags, or "length", for which the comparison is repeated slice by slice.
+        """
+        from textgauge.run.compare.procedure import compare
+        from textgauge.run.compare.records import Settings
+
+        settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
+        return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+
+    def save(self, path: AnyPath) -> None:
+        """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""
+        from textgauge.run.storage import save
+
+        save(self._scored, path)
+
     def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
         """What `textgauge score --format json` prints."""
         systems = []
         for name, scores in self.items():
-            ids = self._corpora[name].ids if segments else None
+            ids = self._scored.corpus_of[name].ids if segments else None
             entry = {"name": name, "scores": scores.to_dict(segments=segments)}
             systems.append(entry | {"ids": list(ids)} if ids else entry)
         return {"format": JSON_FORMAT, "warnings": list(self.warnings), "systems": systems}
 
-    def __repr__(self) -> str:
-        return as_text([summary_table(self)]).rstrip()
+    def to_pandas(self, *, segments: bool = False) -> Any:
+        """A DataFrame with a row for each system, or for each system and segment."""
+        return frame_of(segment_table(self._scored) if segments else self._data_table())
+
+    def _screen_tables(self) -> Sequence[Table]:
+        return [summary_table(self._scored)]
 
 
-def corpus_of(run: Run, system: str) -> Corpus:
-    return run._corpora[system]
+def contents(run: Run) -> Scored:
+    return run._scored
 
 
-def metrics_of(run: Run) -> dict[str, Metric]:
-    return {key: score.metric for key, score in next(iter(run.values())).items()}
-
-
-def metric_column(key: str, metric: Metric) -> Column:
-    digits = (3, 2) if metric.percent else (4, 4)
-    return Column(key, *digits, "higher" if metric.higher_is_better else "lower", metric.signature)
-
-
-def summary_table(run: Run) -> Table:
+def summary_table(scored: Scored) -> Table:
     """A row for each system and a column for each metric."""
-    columns = [metric_column(key, metric) for key, metric in metrics_of(run).items()]
+    columns = [metric_column(key, metric) for key, metric in scored.metrics.items()]
     rows: list[list[Cell]] = [
-        [name, *(score.score for score in scores.values())] for name, scores in run.items()
+        [name, *(score.score for score in own.values())] for name, own in scored.scores.items()
     ]
-    return Table([Column("system"), *columns], rows, notes=[extent(run)])
+    return Table([Column("system"), *columns], rows, notes=[scored.extent])
 
 
-def segment_table(run: Run) -> Table:
+def segment_table(scored: Scored) -> Table:
     """A row for each system and segment."""
     rows: list[list[Cell]] = []
-    for name, scores in run.items():
-        corpus = corpus_of(run, name)
+    for name, own in scored.scores.items():
+        corpus = scored.corpus_of[name]
         labels: Sequence[Cell] = corpus.ids or range(1, len(corpus) + 1)
-        values = zip(labels, *(score.segments for score in scores.values()), strict=True)
+        values = zip(labels, *(score.segments for score in own.values()), strict=True)
         rows += ([name, *row] for row in values)
-    columns = [metric_column(key, metric) for key, metric in metrics_of(run).items()]
+    columns = [metric_column(key, metric) for key, metric in scored.metrics.items()]
     return Table([Column("system"), Column("segment"), *columns], rows)
-
-
-def extent(run: Run) -> str:
-    """How many segments and references the scores rest on, which a signature does not say."""
-
-    def span(numbers: list[int], noun: str) -> str:
-        low, high = min(numbers), max(numbers)
-        return counted(low, noun) if low == high else f"{low} to {counted(high, noun)}"
-
-    corpora = list(run._corpora.values())
-    text = span([len(corpus) for corpus in corpora], "segment")
-    counts = [corpus.references.counts for corpus in corpora if corpus.references]
-    if not counts:
-        return f"{text}."
-    extremes = [int(extreme) for count in counts for extreme in (count.min(), count.max())]
-    return f"{text}, {span(extremes, 'reference')} each."

@@ -1,12 +1,14 @@
 """One system's results."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from textgauge.errors import nearest
 from textgauge.metrics.base import Array, Details, Metric
+from textgauge.report.display import Displayable
+from textgauge.results import Column, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +23,7 @@ class Score:
     metric: Metric
     #: The segments x k statistics behind it.
     statistics: Array
+    _interval: Callable[[], tuple[float, float] | None]
 
     @property
     def signature(self) -> str:
@@ -33,6 +36,11 @@ class Score:
         scores: list[float] = self.metric.from_rows(self.statistics).tolist()
         return scores
 
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% bootstrap interval that `compare` gives by default; None if it is undefined."""
+        return self._interval()
+
     def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
         result = {"score": self.score, "signature": self.signature, "details": self.details}
         return result | {"segments": self.segments} if segments else result
@@ -44,23 +52,15 @@ class Score:
         return f"Score({self.score:.4f}, {self.signature!r})"
 
 
-class Scores(Mapping[str, Score]):
+class Scores(Mapping[str, Score], Displayable):
     """One system's scores by metric name, in any letter case."""
 
     def __init__(self, scores: Mapping[str, Score], warnings: list[str]) -> None:
         self._scores = dict(scores)
-        #: Whatever was cut, skipped, guessed or undefined.
         self.warnings = warnings
 
     def __getitem__(self, name: str) -> Score:
-        if name in self._scores:
-            return self._scores[name]
-        for key, score in self._scores.items():
-            if str(name).lower() == key.lower() or name == score.signature:
-                return score
-        raise KeyError(
-            f"There is no score called {name!r}, only {', '.join(self)}.{nearest(str(name), self)}"
-        )
+        return self._scores[metric_key(name, {key: s.metric for key, s in self._scores.items()})]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._scores)
@@ -71,5 +71,25 @@ class Scores(Mapping[str, Score]):
     def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
         return {name: score.to_dict(segments=segments) for name, score in self.items()}
 
+    def _screen_tables(self) -> Sequence[Table]:
+        columns = [metric_column(key, score.metric) for key, score in self.items()]
+        return [Table(columns, [[score.score for score in self.values()]])]
+
     def __repr__(self) -> str:
         return f"Scores({', '.join(f'{name}={s.score:.4f}' for name, s in self.items())})"
+
+
+def metric_key(name: str, metrics: Mapping[str, Metric]) -> str:
+    """The key that a name in any letter case, or a signature, stands for."""
+    if name in metrics:
+        return name
+    for key, metric in metrics.items():
+        if str(name).lower() == key.lower() or name == metric.signature:
+            return key
+    hint = nearest(str(name), metrics)
+    raise KeyError(f"There is no score called {name!r}, only {', '.join(metrics)}.{hint}")
+
+
+def metric_column(key: str, metric: Metric) -> Column:
+    digits = (3, 2) if metric.percent else (4, 4)
+    return Column(key, *digits, "higher" if metric.higher_is_better else "lower", metric.signature)
