@@ -53,6 +53,33 @@ def porter_stem(word: str, /) -> str:
 def bleu_counts(batch: Batch, order: int, /) -> NDArray[np.float64]:
     """systems x segments x (length, closest reference length, matches..., n-grams...)."""
 
+def meteor_counts(
+    ids: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+    stems: NDArray[np.int64],
+    synonyms: NDArray[np.int64],
+    synonym_offsets: NDArray[np.int64],
+    hypotheses: NDArray[np.int64],
+    references: NDArray[np.int64],
+    threads: int,
+    /,
+) -> NDArray[np.float64]:
+    """pairs x (hypothesis length, reference length, matches, chunks).
+
+    `ids` and `offsets` hold the words of each text, `stems` the stem of each word, and `synonyms`
+    with its offsets the stems that each stem may match. The next two index the texts of each pair.
+    """
+
+def meteor_links(
+    ids: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+    stems: NDArray[np.int64],
+    synonyms: NDArray[np.int64],
+    synonym_offsets: NDArray[np.int64],
+    /,
+) -> list[tuple[int, int, int]]:
+    """For two texts: each match's place in the first, its place in the second, and its stage."""
+
 # Each of the rest gives systems x references x (hypothesis size, reference size, count).
 
 def ngram_overlap(batch: Batch, lowest: int, highest: int, /) -> NDArray[np.float64]:

@@ -26,6 +26,11 @@ _BUILT_IN: Final = {
     "rougeLsum": "overlap.rouge:RougeLsum",
     "rougeS": "overlap.rouge:RougeS",
     "rougeSU": "overlap.rouge:RougeSU",
+    "meteor": "overlap.meteor:Meteor",
+    "sari": "overlap.sari:Sari",
+    "distinct": "diversity.distinct:Distinct",
+    "self_bleu": "diversity.self_bleu:SelfBleu",
+    "repetition": "diversity.repetition:Repetition",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

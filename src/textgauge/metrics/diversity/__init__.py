@@ -1,0 +1,1 @@
+"""Metrics of how varied the outputs are. They need no references."""
