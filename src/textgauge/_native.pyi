@@ -63,3 +63,39 @@ def lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
 def union_lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
 def word_edits(batch: Batch, /) -> NDArray[np.float64]: ...
 def ter_edits(batch: Batch, /) -> NDArray[np.float64]: ...
+
+# Meteor 1.5.
+
+METEOR_MOST_WORDS: int
+METEOR_MOST_MATCHES: int
+
+class ParaphraseTableBuilder:
+    """Reads a paraphrase table's text in pieces. A ValueError names the line that is wrong."""
+
+    def feed(self, text: bytes, /) -> None: ...
+    def finish(self) -> tuple[NDArray[np.uint32], bytes]:
+        """The index, and its words in the order of their numbers, each with a newline."""
+
+class ParaphraseTable:
+    def __init__(self, index: NDArray[np.uint32], /) -> None: ...
+
+class MeteorTexts:
+    """Texts as indices into `words`: (stem, number in the table, is a function word, synsets)."""
+
+    def __init__(
+        self,
+        table: ParaphraseTable,
+        words: Sequence[tuple[int, int, bool, Sequence[int]]],
+        texts: Sequence[Sequence[int]],
+        threads: int,
+        /,
+    ) -> None: ...
+    def counts(
+        self, hypotheses: NDArray[np.uint32], references: NDArray[np.uint32], /
+    ) -> NDArray[np.float64]:
+        """A row for each pair of texts. It stops at a pair beyond the limits, and puts -1 there."""
+
+    def alignment(
+        self, hypothesis: int, reference: int, /
+    ) -> list[tuple[int, int, int, int, int]] | None:
+        """Start and length on each side, and the stage; None for a pair beyond the limits."""

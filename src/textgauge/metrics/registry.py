@@ -26,6 +26,7 @@ _BUILT_IN: Final = {
     "rougeLsum": "overlap.rouge:RougeLsum",
     "rougeS": "overlap.rouge:RougeS",
     "rougeSU": "overlap.rouge:RougeSU",
+    "meteor15": "overlap.meteor15.metric:Meteor15",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 
