@@ -8,7 +8,7 @@ from typing import ClassVar, Final, NamedTuple
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Texts, Trait
+from textgauge.corpus import Corpus, References, Trait
 from textgauge.errors import InputError, quoted
 from textgauge.io.cache import cache_folder
 from textgauge.metrics.base import Array, Details
@@ -19,6 +19,7 @@ from textgauge.metrics.overlap.meteor15.lexicon import Lexicon, lexicon_of
 from textgauge.metrics.paired import PairedMetric, best_rows
 from textgauge.text import named
 from textgauge.text.tokenizer import Tokenizer
+from textgauge.validation import as_texts
 
 _RELEASED_ENTRIES: Final = 5_274_084
 
@@ -103,7 +104,7 @@ class Meteor15(PairedMetric):
 
     def align(self, hypothesis: str, reference: str) -> Alignment:
         """The alignment behind one pair's score."""
-        pair = Corpus(systems={"": Texts((hypothesis, reference))})
+        pair = Corpus(systems={"": as_texts([hypothesis, reference], "the pair")})
         tokens = list(self._tokens(self.pinned().in_normal_form(pair).systems[""]))
         found = self._lexicon().prepare(tokens, 1).alignment(0, 1)
         if found is None:
