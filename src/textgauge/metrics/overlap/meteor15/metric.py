@@ -122,9 +122,9 @@ class Meteor15(PairedMetric):
             )
         if paraphrases.entries != _RELEASED_ENTRIES:
             yield (
-                f"{self.name}: the paraphrase table has {paraphrases.entries:,} entries and Meteor "
-                f"1.5's has {_RELEASED_ENTRIES:,}, so scores can differ from Meteor 1.5's. Use the "
-                "released table before comparing them with published ones."
+                f"{self.name}: Meteor 1.5's paraphrase table has {_RELEASED_ENTRIES:,} entries and "
+                f"this one has {paraphrases.entries:,}, so scores can differ from Meteor 1.5's. "
+                "Use the released table before comparing them with published ones."
             )
         if paraphrases.unsaved:
             yield (
