@@ -109,4 +109,4 @@ def test_other_languages_are_refused_or_reported(metric):
         tg.metric("meteor15", lang="en-de")
     assert tg.metric("meteor15", lang="de-en") == metric
     assert any("for English" in w for w in tg.score(["паром"], ["паром"], metric).warnings)
-    assert tg.score(["“café” — £5"], ["“café” — £5"], metric).warnings == []
+    assert tg.score(["“café” — 5 μg"], ["“café” — 5 μg"], metric).warnings == []

@@ -8,7 +8,7 @@ from typing import ClassVar, Final, NamedTuple
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Trait
+from textgauge.corpus import Corpus, References
 from textgauge.errors import InputError, quoted
 from textgauge.io.cache import cache_folder
 from textgauge.metrics.base import Array, Details
@@ -114,10 +114,10 @@ class Meteor15(PairedMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         assert corpus.references is not None
-        references, paraphrases = corpus.references.texts, self._lexicon().paraphrases
-        if 2 * len(references.having(Trait.BEYOND_LATIN)) > len(references):
+        paraphrases = self._lexicon().paraphrases
+        if _is_in_another_script(corpus.references.texts):
             yield (
-                f"{self.name}: most references have letters of a script other than Latin, and its "
+                f"{self.name}: the references are mostly in a script other than Latin, and its "
                 "word lists and parameters are for English. Use a metric such as chrf."
             )
         if paraphrases.entries != _RELEASED_ENTRIES:
@@ -149,3 +149,10 @@ class Meteor15(PairedMetric):
             f"text and {_native.METEOR_MOST_MATCHES:,} possible matches in a pair. Split long "
             "documents into shorter segments."
         )
+
+
+def _is_in_another_script(texts: Sequence[str]) -> bool:
+    """Judged from the letters of an even sample, so that a Greek symbol in each text is no sign."""
+    sample = "".join(text[:500] for text in texts[:: len(texts) // 32 + 1])
+    beyond_latin = [character > "\u02ff" for character in sample if character.isalpha()]
+    return 2 * sum(beyond_latin) > len(beyond_latin)
