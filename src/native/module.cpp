@@ -7,4 +7,5 @@ NB_MODULE(_native, module) {
     textgauge::bind_batch(module);
     textgauge::bind_overlap(module);
     textgauge::bind_meteor(module);
+    textgauge::bind_meteor15(module);
 }

@@ -31,6 +31,7 @@ _BUILT_IN: Final = {
     "distinct": "diversity.distinct:Distinct",
     "self_bleu": "diversity.self_bleu:SelfBleu",
     "repetition": "diversity.repetition:Repetition",
+    "meteor15": "overlap.meteor15.metric:Meteor15",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

@@ -14,7 +14,7 @@ from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric
 from textgauge.metrics.words import WordMetric, lowercase_option
 from textgauge.text.numbered import Indices, NumberedTexts, tokens_of
-from textgauge.text.scripts import is_unspaced
+from textgauge.text.scripts import leaves_clauses
 from textgauge.text.tokenizer import Tokenizer
 from textgauge.text.wordnet import wordnet
 
@@ -88,7 +88,8 @@ class Meteor(WordMetric, PairedMetric):
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
         assert corpus.references is not None
-        if is_unspaced(corpus.references.texts) or _is_foreign(corpus.references.texts):
+        texts = corpus.references.texts
+        if leaves_clauses(str.split, texts) or _is_foreign(texts):
             yield (
                 f"{self.name}: the references do not look like English, the only language of its "
                 "stems and synonyms, so it credits little but exact matches. Consider chrf."
