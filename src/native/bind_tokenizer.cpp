@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "porter.hpp"
+#include "rewriter.hpp"
 #include "tokenizer.hpp"
 
 namespace textgauge {
@@ -24,6 +25,17 @@ nb::list split(const Tokenizer& tokenizer, const nb::tuple& texts) {
         nb::list tokens;
         for (size_t k = 0; k < writer.count(); ++k) tokens.append(string_of(writer[k]));
         result.append(tokens);
+    }
+    return result;
+}
+
+nb::list rewrite_words(const nb::tuple& texts, const nb::tuple& exceptions, nb::handle of_word,
+                       nb::handle of_text) {
+    WordRewriter rewriter(exceptions, of_word);
+    nb::list result;
+    for (const nb::handle text : texts) {
+        const nb::object rewritten = rewriter.rewrite(text);
+        result.append(rewritten.is_none() ? of_text(text) : rewritten);
     }
     return result;
 }
@@ -55,6 +67,7 @@ void bind_tokenizer(nb::module_& module) {
         .def("__init__", &construct, nb::keep_alive<1, 5>())
         .def("split", &split);
     module.def("porter_stem", &stem);
+    module.def("rewrite_words", &rewrite_words);
 }
 
 }  // namespace textgauge

@@ -1,6 +1,6 @@
 """The compiled loops (src/native). Callers have validated their input."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 
 import numpy as np
@@ -49,6 +49,18 @@ def flatten(groups: Sequence[object], /) -> tuple[tuple[object, ...], NDArray[np
 
 def porter_stem(word: str, /) -> str:
     """The stem that NLTK gives a lower-case word."""
+
+def rewrite_words(
+    texts: tuple[str, ...],
+    exceptions: tuple[str, ...],
+    of_word: Callable[[str], str | None],
+    of_text: Callable[[str], str],
+    /,
+) -> list[str]:
+    """Each text with `of_word(word)` for each word; `of_text(text)` where that gives None.
+
+    White space stays, and so does a word of ASCII letters unless its lower case is an exception.
+    """
 
 def bleu_counts(batch: Batch, order: int, /) -> NDArray[np.float64]:
     """systems x segments x (length, closest reference length, matches..., n-grams...)."""

@@ -5,7 +5,8 @@ from typing import Final
 
 from textgauge._native import Scheme
 from textgauge.text import segmenters
-from textgauge.text.tokenizer import Splitter
+from textgauge.text.ptb import Ptb
+from textgauge.text.tokenizer import Rule
 
 _COMPILED: Final = {
     "13a": Scheme.MTEVAL_13A,
@@ -16,7 +17,8 @@ _COMPILED: Final = {
     "unicode": Scheme.UNICODE_WORDS,
     "ascii": Scheme.ASCII_WORDS,
 }
-_LOADED: Final[dict[str, Callable[[], Splitter]]] = {
+_LOADED: Final[dict[str, Callable[[], Rule]]] = {
+    "ptb": Ptb,
     "ja-mecab": segmenters.japanese,
     "ko-mecab": segmenters.korean,
 }
@@ -28,5 +30,5 @@ NAMES: Final = (*_COMPILED, *_LOADED, "spm")
 FOR_UNSPACED_TEXT: Final = frozenset({"zh", "char", "unicode", "ja-mecab", "ko-mecab", "spm"})
 
 
-def rule_named(name: str) -> Scheme | Splitter:
+def rule_named(name: str) -> Rule:
     return _COMPILED[name] if name in _COMPILED else _LOADED[name]()

@@ -10,16 +10,22 @@ from textgauge._native import Scheme
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, quoted
 from textgauge.text.categories import category_table
+from textgauge.text.ptb import Ptb
 
 #: Gives a text's tokens, as a list or as one string with white space between them.
 Splitter = Callable[[str], Sequence[str] | str]
 
+Rule = Scheme | Ptb | Splitter
+
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """How a metric turns text into tokens: lower-case if asked, split, then stem if asked."""
+    """How a metric turns text into tokens: lower-case if asked, split, then stem if asked.
 
-    rule: Scheme | Splitter
+    `Ptb` reads letter case, so its tokens are lower-cased after the split.
+    """
+
+    rule: Rule
     lowercase: bool = False
     #: Porter stems for words of over three letters, as in rouge-score.
     stem: bool = False
@@ -35,18 +41,24 @@ class Tokenizer:
         """
         if isinstance(self.rule, Scheme):
             return self._compiled.split(tuple(texts))
+        if isinstance(self.rule, Ptb):
+            return self._compiled.split(self.rule.rewrite(tuple(texts)))
         return [self._split_in_python(self.rule, text) for text in texts]
 
     def batch(self, corpus: Corpus, threads: int, *, by_line: bool = False) -> _native.Batch:
         """Hand a corpus to the compiled loops, which tokenise it as they count."""
         assert corpus.references is not None
         # Characters are read about as fast as kept tokens would be, and a function may not hash.
-        by_word = isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
+        by_word = isinstance(self.rule, Ptb) or (
+            isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
+        )
         shared = corpus.shared_work if by_word else None
         if shared is not None and (self, by_line) in shared:
             return cast(_native.Batch, shared[self, by_line])
         columns: list[tuple[str, ...]] = [corpus.references.texts, *corpus.systems.values()]
-        if not isinstance(self.rule, Scheme):
+        if isinstance(self.rule, Ptb):
+            columns = list(map(self.rule.rewrite, columns))
+        elif not isinstance(self.rule, Scheme):
             columns = [tuple(self._spell(text, by_line) for text in texts) for texts in columns]
         texts = tuple(columns[1:]), columns[0], corpus.references.offsets
         batch = _native.Batch(*texts, self._compiled, by_line, shared is not None, threads)
@@ -56,6 +68,8 @@ class Tokenizer:
 
     @cached_property
     def _compiled(self) -> _native.Tokenizer:
+        if isinstance(self.rule, Ptb):
+            return _native.Tokenizer(Scheme.WHITESPACE, self.lowercase, self.stem, b"")
         if not isinstance(self.rule, Scheme):
             return _native.Tokenizer(Scheme.WHITESPACE, False, False, b"")
         by_category = self.rule in (Scheme.INTERNATIONAL, Scheme.UNICODE_WORDS)
