@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
-from tests.native.twins import TOKENIZERS
+from tests.native.twins import TOKENIZERS, rewrite_words
 from tests.support import shared, texts
 from textgauge import _native
 from textgauge._native import Scheme
@@ -40,6 +40,16 @@ def test_every_character_has_the_right_role(scheme):
 def test_lower_case_is_pythons_for_every_character():
     text = EVERY_CHARACTER.replace("Σ", "")
     assert "".join(Tokenizer(Scheme.CHARACTERS_AND_SPACES, True)(text)) == text.lower()
+
+
+@given(st.lists(texts.text, max_size=4))
+def test_rewriting_words_equals_its_twin(column):
+    def of_word(word):
+        return None if word.endswith("!") else f"<{word[1:]}>" * (len(word) % 3)
+
+    rules = ("the", "a"), of_word, str.upper
+    expected = [rewrite_words(text, *rules) for text in column]
+    assert _native.rewrite_words(tuple(column), *rules) == expected
 
 
 _SUFFIXES = """s ies sses ss ied eed ed ing y ational tional enci anci izer bli alli entli eli ousli

@@ -67,6 +67,17 @@ TOKENIZERS = {
 }
 
 
+def rewrite_words(text, exceptions, of_word, of_text):
+    parts = re.split(r"(\S+)", text)
+    parts[1::2] = [
+        word
+        if word.isascii() and word.isalpha() and word.lower() not in exceptions
+        else of_word(word)
+        for word in parts[1::2]
+    ]
+    return of_text(text) if None in parts else "".join(parts)
+
+
 def ngrams(words, n):
     return Counter(tuple(words[i : i + n]) for i in range(len(words) - n + 1))
 

@@ -12,6 +12,8 @@ from textgauge import _native
 from textgauge.text import ptb_lexer
 from textgauge.text.ptb_words import ABBREVIATIONS, BEFORE_NUMBERS, FUSED
 
+_ACRONYM = re.compile(r"(?:[A-Za-z]\.){2,30}")
+
 # The start of a tag, a part of a telephone number or of a mixed fraction, an ellipsis that runs
 # into a number, or a full stop that the next word decides.
 _NEEDS_CONTEXT = re.compile(
@@ -41,4 +43,6 @@ def _word(word: str) -> str | None:
         lower = letters.lower()
         if lower not in ABBREVIATIONS and lower not in FUSED:
             return letters
+    if _ACRONYM.fullmatch(word):
+        return word
     return None if _NEEDS_CONTEXT.search(word) else ptb_lexer.rewrite(word)

@@ -72,6 +72,9 @@ class _Shapes(dict[int, str]):
 
 
 _SHAPE_OF = _Shapes()
+_PLAIN_WORDS = re.compile(
+    rf"(?:[ \n\0]|(?!(?i:{'|'.join(ptb_words.FUSED)}))[A-Za-z]++(?=[ \n]))++", re.ASCII
+)
 
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _ROUND_BRACKETS = str.maketrans({bracket: _BRACKETS[bracket] for bracket in "()"})
@@ -246,9 +249,9 @@ def rewrite(text: str) -> str:
     tokens = []
     start = 0
     while start < len(text):
-        if shape[start] in " \n\0":
-            tokens.append("\n" * (shape[start] == "\n"))
-            start += 1
+        if plain := _PLAIN_WORDS.match(shape, start, len(text)):
+            tokens.append(plain[0].replace("\0", " "))
+            start = plain.end()
             continue
         match = pattern.match(shape, start)
         assert match is not None
