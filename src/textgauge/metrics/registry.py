@@ -17,6 +17,7 @@ DEFAULT_METRICS: Final = ("bleu", "chrf", "rougeL")
 # Name to "module:Class", under textgauge.metrics.
 _BUILT_IN: Final = {
     "bleu": "overlap.bleu:Bleu",
+    **{f"bleu{order}": "overlap.bleu:Bleu" for order in range(1, 5)},
     "chrf": "overlap.chrf:Chrf",
     "chrf++": "overlap.chrf:Chrf",
     "ter": "overlap.ter:Ter",

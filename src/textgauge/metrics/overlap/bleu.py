@@ -1,7 +1,7 @@
 """BLEU (Papineni et al. 2002), equal to sacreBLEU's."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +16,9 @@ from textgauge.metrics.words import WordMetric
 
 HIGHEST_ORDER = 100
 _SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
+_NAMED_ORDERS = {f"bleu{order}": order for order in range(1, 5)}
+# What coco-caption adds above and below the line, in each precision and in the ratio of lengths.
+_COCO_NUMERATOR, _COCO_DENOMINATOR = 1e-15, 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +26,7 @@ class Bleu(WordMetric):
     """Geometric mean of clipped n-gram precisions, times a brevity penalty.
 
     A row is (length, closest reference length, matches of each order, n-grams of each order).
-    Without a single match the score is 0, whatever the smoothing.
+    Without a single match the score is 0, or with smooth=coco all but 0.
     """
 
     order: int | None = option(
@@ -35,7 +38,7 @@ class Bleu(WordMetric):
     weights: tuple[float, ...] | None = option(
         None, "A weight for each order, adding up to 1. Equal by default.", bounds=(0, 1)
     )
-    smooth: Literal["exp", "none", "floor", "add-k"] = option(
+    smooth: Literal["exp", "none", "floor", "add-k", "coco"] = option(
         "exp", "What stands in for an order with no match.", aliases=["smooth_method"]
     )
     smooth_value: float | None = option(
@@ -43,7 +46,8 @@ class Bleu(WordMetric):
     )
     effective_order: bool | None = option(
         None,
-        "Leave out orders that the output is too short for. By default only segment scores do.",
+        "Leave out orders that the output is too short for. By default only segment scores do, "
+        "unless smooth=coco.",
         aliases=["use_effective_order"],
     )
 
@@ -51,6 +55,11 @@ class Bleu(WordMetric):
         super().__post_init__()
         if self.order is None:
             self._set(order=4 if self.weights is None else len(self.weights))
+        if _NAMED_ORDERS.get(self.name, self.order) != self.order:
+            raise InputError(
+                f"{self.name} has order={_NAMED_ORDERS[self.name]} by its name. For another, "
+                f"use bleu:order={self.order}."
+            )
         if self.weights is not None:
             if len(self.weights) != self.order or len(self.weights) > HIGHEST_ORDER:
                 raise InputError(
@@ -71,6 +80,11 @@ class Bleu(WordMetric):
                 "Add smooth=floor or smooth=add-k, or leave it out."
             )
 
+    @classmethod
+    def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
+        order = {"order": _NAMED_ORDERS[name]} if name in _NAMED_ORDERS else {}
+        return {**super().defaults(name, language), **order}
+
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         assert self.order is not None
         return _native.bleu_counts(self.tokenizer().batch(corpus, threads), self.order)
@@ -84,7 +98,9 @@ class Bleu(WordMetric):
         return self._score(totals, effective=self.effective_order is True)
 
     def from_rows(self, rows: Array) -> Array:
-        return self._score(rows, effective=self.effective_order is not False)
+        if self.effective_order is None:
+            return self._score(rows, effective=self.smooth != "coco")
+        return self._score(rows, effective=self.effective_order)
 
     def details(self, totals: Array) -> Details:
         matches, ngrams = np.split(totals[2:], 2)
@@ -110,10 +126,11 @@ class Bleu(WordMetric):
                 f"{n + 1}-grams" for n in np.flatnonzero((counts == 0) & (self._weights > 0))
             ]
             if counts[0] and missing:
+                score = "close to 0" if self.smooth == "coco" else "0"
                 yield (
                     f"{self.name}: the outputs of {name} are so short that there are no "
-                    f"{listed(missing)}, which makes the score 0. Set effective_order=true to "
-                    "leave those orders out."
+                    f"{listed(missing)}, which makes the score {score}. Set effective_order=true "
+                    "to leave those orders out."
                 )
 
     @property
@@ -124,6 +141,8 @@ class Bleu(WordMetric):
     def _precisions(self, totals: Array) -> tuple[Array, Array]:
         """The smoothed precision of each order, and its smoothed number of n-grams."""
         matches, ngrams = np.split(totals[..., 2:], 2, axis=-1)
+        if self.smooth == "coco":
+            return (matches + _COCO_NUMERATOR) / (ngrams + _COCO_DENOMINATOR), ngrams
         any_match = matches[..., :1] > 0
         if self.smooth == "add-k":
             added = np.where(np.arange(matches.shape[-1]) > 0, self.smooth_value or 0.0, 0.0)
@@ -136,6 +155,8 @@ class Bleu(WordMetric):
 
     def _brevity_penalty(self, totals: Array) -> Array:
         length, reference = totals[..., 0], totals[..., 1]
+        if self.smooth == "coco":
+            length, reference = length + _COCO_NUMERATOR, reference + _COCO_DENOMINATOR
         return np.where(length < reference, np.exp(1 - ratio(reference, length, np.inf)), 1.0)
 
     def _score(self, totals: Array, *, effective: bool) -> Array:
