@@ -63,7 +63,7 @@ def test_real_text_equals_stanfords(data):
 
 _PIECES = [
     *"      \n..,,-/()<>'5", "B.", "U.S.", "No.", "etc.", "Mr.", "The ", "cannot", "n't", "(555)",
-    "1 1/2", "100", "4567", "<a b>", "x", "ab",
+    "1 1/2", "100", "4567", "+", "1/23456", "<a b>", "x", "ab",
 ]  # fmt: skip
 
 
@@ -73,7 +73,7 @@ def test_going_word_by_word_changes_nothing(column):
 
 
 def test_case_is_kept_unless_the_metric_drops_it():
-    assert Tokenizer(Ptb())("Don't (Miss.) miss.") == "Do n't -LRB- Miss. -RRB- miss".split()
+    assert " ".join(Tokenizer(Ptb())("Don't (Miss.) miss.")) == "Do n't -LRB- Miss. -RRB- miss"
     specs = ["bleu1:tokenize=ptb", "bleu1:tokenize=ptb,lowercase=true"]
     assert [s.score for s in tg.score(["A dog."], ["a dog"], specs).values()] == [50, 100]
 

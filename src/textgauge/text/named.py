@@ -5,8 +5,14 @@ from typing import Final
 
 from textgauge._native import Scheme
 from textgauge.text import segmenters
-from textgauge.text.ptb import Ptb
 from textgauge.text.tokenizer import Rule
+
+
+def _ptb() -> Rule:
+    from textgauge.text.ptb import Ptb
+
+    return Ptb()
+
 
 _COMPILED: Final = {
     "13a": Scheme.MTEVAL_13A,
@@ -18,7 +24,7 @@ _COMPILED: Final = {
     "ascii": Scheme.ASCII_WORDS,
 }
 _LOADED: Final[dict[str, Callable[[], Rule]]] = {
-    "ptb": Ptb,
+    "ptb": _ptb,
     "ja-mecab": segmenters.japanese,
     "ko-mecab": segmenters.korean,
 }

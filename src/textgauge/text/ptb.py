@@ -11,21 +11,23 @@ from functools import lru_cache
 from textgauge import _native
 from textgauge.text import ptb_lexer
 from textgauge.text.ptb_words import ABBREVIATIONS, BEFORE_NUMBERS, FUSED
+from textgauge.text.tokenizer import Rewriter
 
 _ACRONYM = re.compile(r"(?:[A-Za-z]\.){2,30}")
 
 # The start of a tag, a part of a telephone number or of a mixed fraction, an ellipsis that runs
 # into a number, or a full stop that the next word decides.
 _NEEDS_CONTEXT = re.compile(
-    rf"""<[/!?A-Za-z] | \(\d{{2,3}}\) | ^\d{{3}}[\d-]*+(?![.,]?$) | ^\d{{1,4}}\\?[/⁄]\d++(?![.,]?$)
+    rf"""<[/!?A-Za-z] | \(\d{{2,3}}\) | \+\+\d | ^\d{{3,5}}+(?![.,]?$)
+    | ^\d{{1,4}}\\?[/⁄]\d{{1,4}}+(?![.,]?$)
     | ^\.\d | (?<![A-Za-z])[A-Za-z]\.$ | (?<![A-Za-z])(?ai:{"|".join(BEFORE_NUMBERS)})\.$""",
     re.VERBOSE,
 )
 
 
 @dataclass(frozen=True)
-class Ptb:
-    """Rewrites texts with white space between their tokens, and keeps letter case and newlines.
+class Ptb(Rewriter):
+    """Lower-cased, its tokens are those of coco-caption.
 
     >>> Ptb().rewrite(("Don't pay £20 (or more), Mr. Lee.",))[0].split()
     ['Do', "n't", 'pay', '#', '20', '-LRB-', 'or', 'more', '-RRB-', 'Mr.', 'Lee']

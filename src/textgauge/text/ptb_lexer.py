@@ -78,12 +78,12 @@ _PLAIN_WORDS = re.compile(
 
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _ROUND_BRACKETS = str.maketrans({bracket: _BRACKETS[bracket] for bracket in "()"})
-_SPELLINGS = {
-    **_BRACKETS,
-    **dict.fromkeys("€¤₠\x80", "$"),
-    **{"£": "#", "¢": "cents", "¼": "1/4", "½": "1/2", "¾": "3/4", "⅓": "1/3", "⅔": "2/3"},
-    **{"&amp;": "&", "&lt;": "<", "&gt;": ">"},
-}
+_SPELLINGS = (
+    _BRACKETS
+    | dict.fromkeys("€¤₠\x80", "$")
+    | {"£": "#", "¢": "cents", "¼": "1/4", "½": "1/2", "¾": "3/4", "⅓": "1/3", "⅔": "2/3"}
+    | {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
+)
 _QUOTES = str.maketrans(
     dict.fromkeys("’›\x92", "'")
     | dict.fromkeys("‘‛‹\x91", "`")
@@ -204,13 +204,14 @@ def _rules() -> list[_Rule]:
         _Rule(rf"{ending}\.", "(?s:..)"),
         _Rule(rf"{_any_case(ptb_words.TITLES)}\."),
         _Rule(rf"{initials}{{0,30}}\."),
-        _Rule(rf"(?i:(?:canada|sino|korean|eu|japan|non)-u\.s|u\.s\.-(?:u\.k|u\.s\.s\.r))\.?"),
+        _Rule(r"(?i:(?:canada|sino|korean|eu|japan|non)-u\.s|u\.s\.-(?:u\.k|u\.s\.s\.r))\.?"),
         _Rule(f"{apostrophe}[0-9][0-9]", r"\s"),
         _Rule(rf"{either}{{1,60}}+(?:\.{either}{{1,60}}+){{0,9}}\.{extension}", r"[\s.?!,]"),
         _Rule(rf"{word}\.", "[,;:、]", _no_soft_hyphens),
         # Telephone numbers and faces.
         _Rule(
-            r"(?:\([0-9]{2,3}\) ?|\+{0,2}(?:[0-9]{2,4}[- ])?[0-9]{2,4}[- ])[0-9]{3,4}[- ]?[0-9]{3,5}",
+            r"(?:\([0-9]{2,3}\) ?|\+{0,2}(?:[0-9]{2,4}[- ])?[0-9]{2,4}[- ])"
+            "[0-9]{3,4}[- ]?[0-9]{3,5}",
             spell=_named_brackets,
         ),
         _Rule(r"[<>]?[:;=][-o*']?[()DPdpO\\{@|\[\]]", "[^A-Za-z0-9]", _named_brackets),

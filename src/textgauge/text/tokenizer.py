@@ -1,5 +1,6 @@
 """One interface over the compiled tokenisers and those written in Python."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,19 +11,27 @@ from textgauge._native import Scheme
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, quoted
 from textgauge.text.categories import category_table
-from textgauge.text.ptb import Ptb
 
 #: Gives a text's tokens, as a list or as one string with white space between them.
 Splitter = Callable[[str], Sequence[str] | str]
 
-Rule = Scheme | Ptb | Splitter
+
+class Rewriter(ABC):
+    """A tokeniser that takes whole columns and reads letter case. It must be hashable."""
+
+    @abstractmethod
+    def rewrite(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        """The texts with white space between their tokens, and with their newlines."""
+
+
+Rule = Scheme | Rewriter | Splitter
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     """How a metric turns text into tokens: lower-case if asked, split, then stem if asked.
 
-    `Ptb` reads letter case, so its tokens are lower-cased after the split.
+    The tokens of a `Rewriter` are lower-cased after the split.
     """
 
     rule: Rule
@@ -41,7 +50,7 @@ class Tokenizer:
         """
         if isinstance(self.rule, Scheme):
             return self._compiled.split(tuple(texts))
-        if isinstance(self.rule, Ptb):
+        if isinstance(self.rule, Rewriter):
             return self._compiled.split(self.rule.rewrite(tuple(texts)))
         return [self._split_in_python(self.rule, text) for text in texts]
 
@@ -49,14 +58,14 @@ class Tokenizer:
         """Hand a corpus to the compiled loops, which tokenise it as they count."""
         assert corpus.references is not None
         # Characters are read about as fast as kept tokens would be, and a function may not hash.
-        by_word = isinstance(self.rule, Ptb) or (
+        by_word = isinstance(self.rule, Rewriter) or (
             isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
         )
         shared = corpus.shared_work if by_word else None
         if shared is not None and (self, by_line) in shared:
             return cast(_native.Batch, shared[self, by_line])
         columns: list[tuple[str, ...]] = [corpus.references.texts, *corpus.systems.values()]
-        if isinstance(self.rule, Ptb):
+        if isinstance(self.rule, Rewriter):
             columns = list(map(self.rule.rewrite, columns))
         elif not isinstance(self.rule, Scheme):
             columns = [tuple(self._spell(text, by_line) for text in texts) for texts in columns]
@@ -68,7 +77,7 @@ class Tokenizer:
 
     @cached_property
     def _compiled(self) -> _native.Tokenizer:
-        if isinstance(self.rule, Ptb):
+        if isinstance(self.rule, Rewriter):
             return _native.Tokenizer(Scheme.WHITESPACE, self.lowercase, self.stem, b"")
         if not isinstance(self.rule, Scheme):
             return _native.Tokenizer(Scheme.WHITESPACE, False, False, b"")
