@@ -16,7 +16,7 @@ from textgauge.metrics.words import lowercase_option, telling_texts
 from textgauge.text.scripts import is_unspaced
 from textgauge.text.tokenizer import Tokenizer
 
-_EPSILON = 1e-16
+EPSILON = 1e-16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +66,8 @@ class Chrf(PairedMetric):
             return 100 * self._f_score(*_mean_precision_and_recall(totals), 0.0)
         total = np.zeros(totals.shape[:-1])
         for hypothesis, reference, matches in _orders(totals):
-            precision = ratio(matches, hypothesis, _EPSILON)
-            total += self._f_score(precision, ratio(matches, reference, _EPSILON), _EPSILON)
+            precision = ratio(matches, hypothesis, EPSILON)
+            total += self._f_score(precision, ratio(matches, reference, EPSILON), EPSILON)
         return 100 * total / (self.char_order + self.word_order)
 
     def details(self, totals: Array) -> Details:
