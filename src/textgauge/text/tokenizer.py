@@ -1,5 +1,6 @@
 """One interface over the compiled tokenisers and those written in Python."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +16,25 @@ from textgauge.text.categories import category_table
 Splitter = Callable[[str], Sequence[str] | str]
 
 
+class Rewriter(ABC):
+    """A tokeniser that takes whole columns and reads letter case. It must be hashable."""
+
+    @abstractmethod
+    def rewrite(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        """The texts with white space between their tokens, and with their newlines."""
+
+
+Rule = Scheme | Rewriter | Splitter
+
+
 @dataclass(frozen=True)
 class Tokenizer:
-    """How a metric turns text into tokens: lower-case if asked, split, then stem if asked."""
+    """How a metric turns text into tokens: lower-case if asked, split, then stem if asked.
 
-    rule: Scheme | Splitter
+    The tokens of a `Rewriter` are lower-cased after the split.
+    """
+
+    rule: Rule
     lowercase: bool = False
     #: Porter stems for words of over three letters, as in rouge-score.
     stem: bool = False
@@ -35,18 +50,24 @@ class Tokenizer:
         """
         if isinstance(self.rule, Scheme):
             return self._compiled.split(tuple(texts))
+        if isinstance(self.rule, Rewriter):
+            return self._compiled.split(self.rule.rewrite(tuple(texts)))
         return [self._split_in_python(self.rule, text) for text in texts]
 
     def batch(self, corpus: Corpus, threads: int, *, by_line: bool = False) -> _native.Batch:
         """Hand a corpus to the compiled loops, which tokenise it as they count."""
         assert corpus.references is not None
         # Characters are read about as fast as kept tokens would be, and a function may not hash.
-        by_word = isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
+        by_word = isinstance(self.rule, Rewriter) or (
+            isinstance(self.rule, Scheme) and not self.rule.name.startswith("CHARACTERS")
+        )
         shared = corpus.shared_work if by_word else None
         if shared is not None and (self, by_line) in shared:
             return cast(_native.Batch, shared[self, by_line])
         columns: list[tuple[str, ...]] = [corpus.references.texts, *corpus.systems.values()]
-        if not isinstance(self.rule, Scheme):
+        if isinstance(self.rule, Rewriter):
+            columns = list(map(self.rule.rewrite, columns))
+        elif not isinstance(self.rule, Scheme):
             columns = [tuple(self._spell(text, by_line) for text in texts) for texts in columns]
         texts = tuple(columns[1:]), columns[0], corpus.references.offsets
         batch = _native.Batch(*texts, self._compiled, by_line, shared is not None, threads)
@@ -56,6 +77,8 @@ class Tokenizer:
 
     @cached_property
     def _compiled(self) -> _native.Tokenizer:
+        if isinstance(self.rule, Rewriter):
+            return _native.Tokenizer(Scheme.WHITESPACE, self.lowercase, self.stem, b"")
         if not isinstance(self.rule, Scheme):
             return _native.Tokenizer(Scheme.WHITESPACE, False, False, b"")
         by_category = self.rule in (Scheme.INTERNATIONAL, Scheme.UNICODE_WORDS)
