@@ -41,7 +41,8 @@ bool is_chinese(uint32_t c) {
 }
 
 uint8_t international_role(uint8_t category) {
-    if (category == kDecimalDigit || category == kOtherNumber) return kInside | kDigit;
+    if (category == kDecimalDigit || category == kOtherNumber || category == kUnspacedNumber)
+        return kInside | kDigit;
     if (category == kPunctuation) return kAlone | kStop;
     return category == kSymbol ? kAlone : kInside;
 }
@@ -188,7 +189,8 @@ uint8_t TokenWriter::role_outside_ascii(uint32_t c) const {
             switch (tokenizer_.categories[c]) {
                 case kLetter:
                 case kDecimalDigit: return kInside;
-                case kUnspacedLetter: return kAlone | kUnspaced;
+                case kUnspacedLetter:
+                case kUnspacedNumber: return kAlone | kUnspaced;
                 case kMark: return kInside | kCombining;
                 default: return kGap;
             }

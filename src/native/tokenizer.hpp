@@ -32,6 +32,7 @@ enum Category : uint8_t {
     kOtherNumber,
     kPunctuation,
     kSymbol,
+    kUnspacedNumber,  // such as the Chinese zero
 };
 
 struct Tokenizer {

@@ -83,6 +83,11 @@ def test_a_tokenizer_is_judged_by_what_it_does_to_the_script(metric):
     assert "without spaces" in warnings(["เรือออกจากท่าก่อนรุ่งสาง"], ["เรือ ออก จาก ท่า"], metric)
 
 
+def test_a_reference_without_tokens():
+    references = [["...", "a b c d e f g h i"]]
+    assert "cancels the brevity" in warnings(["a b c d"], references, "bleu:tokenize=unicode")
+
+
 def test_texts_too_short_for_a_rouge():
     assert "too few words to count in segment 1" in warnings(["a b c"], ["a b c"], "rouge4")
     assert "too few words" in warnings(["!!!"], [["!!!", "?"]], "rougeL:references=separate")

@@ -1,6 +1,7 @@
 """Worked examples, and what sacreBLEU does not have: weights and a user's tokeniser."""
 
 import re
+from collections import UserDict
 
 import pytest
 from nltk.translate.bleu_score import corpus_bleu
@@ -76,9 +77,10 @@ def test_a_function_may_return_a_spaced_string():
     )
 
 
-def test_a_function_that_returns_no_tokens_is_refused():
+@pytest.mark.parametrize("function", [len, set, lambda text: UserDict(input_ids=[1]), str.encode])
+def test_a_function_that_returns_no_tokens_is_refused(function):
     with pytest.raises(tg.InputError, match="must return a list of strings"):
-        bleu("a", "a", tokenize=len)
+        bleu("a", "a", tokenize=function)
 
 
 def test_a_signature_does_not_pretend_to_rebuild_a_function():

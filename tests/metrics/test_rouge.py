@@ -54,6 +54,7 @@ def test_the_default_tokenizer_equals_rouge_score_on_english_summaries(data):
         ("café", "cafè", 0),
         ("किताब नई है", "कातिब नई है", 200 / 3),  # the first words differ only in their vowel signs
         ("渡轮离开码头", "渡轮离开港口。", 200 / 3),
+        ("二〇二二年", "二二二年", 800 / 9),
         ("done ✔\ufe0f", "done", 100),
     ],
 )

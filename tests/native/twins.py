@@ -51,7 +51,8 @@ def _chrf_words(text):
 def _unicode_words(text):
     mark = r"[\p{Mn}\p{Mc}--\p{Variation_Selector}]"
     spaced = rf"[\p{{Nd}}[\p{{L}}--{UNSPACED}]]"
-    return regex.findall(rf"(?V1){spaced}(?:{spaced}|{mark})*|\p{{L}}{mark}*", text)
+    alone = r"[\p{L}[\p{Han}&&\p{Nl}]]"
+    return regex.findall(rf"(?V1){spaced}(?:{spaced}|{mark})*|{alone}{mark}*", text)
 
 
 TOKENIZERS = {

@@ -21,7 +21,9 @@ _SPACE = re.compile(r"\S\s+\S")
 _SUBWORD = re.compile("@@ |\u2581| ##[a-z]")
 
 
-def corpus_warnings(corpus: Corpus, metrics: Sequence[Metric], lang: str | None) -> Iterator[str]:
+def corpus_warnings(
+    corpus: Corpus, metrics: Sequence[Metric], lang: str | None = None
+) -> Iterator[str]:
     yield from corpus.warnings
     tokenizer = None if lang is None else tokenizer_for(target_language(lang))
     if tokenizer and all(

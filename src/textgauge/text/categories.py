@@ -22,6 +22,7 @@ _PATTERNS = (
     r"[\p{Nl}\p{No}]",
     r"\p{P}",
     r"\p{S}",
+    r"[\p{Han}&&\p{Nl}]",
 )
 
 # The later planes hold only format characters, variation selectors and private use.

@@ -1,7 +1,7 @@
 """One interface over the compiled tokenisers and those written in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -90,8 +90,9 @@ class Tokenizer:
         if isinstance(result, str):
             tokens = result.split()
         else:
-            tokens = list(result) if isinstance(result, Iterable) else [None]  # type: ignore[list-item]
-            if isinstance(result, dict) or not all(isinstance(token, str) for token in tokens):
+            ordered = isinstance(result, Iterable) and not isinstance(result, Mapping | Set)
+            tokens = list(cast(Iterable[str], result)) if ordered else []
+            if not ordered or not all(isinstance(token, str) for token in tokens):
                 raise InputError(
                     f"The tokeniser returned {quoted(result)} for {quoted(text)}. It must return "
                     "a list of strings, or one string with spaces between the tokens."

@@ -12,7 +12,6 @@ from tests.support.meteor_jar import STAGES, java, meteor_folder, run_meteor
 from tests.support.shared import SHARED, lines, records
 from tests.support.texts import FRAGMENTS, edited
 from textgauge.metrics.overlap.meteor15.stemmer import stem
-from textgauge.text import named
 
 # fmt: off
 PUNCTUATION = [
@@ -92,7 +91,6 @@ def test_stems_equal_the_jars():
     assert list(map(stem, words)) == [line.strip() for line in expected]
 
 
-@pytest.mark.skipif("ptb" not in named.NAMES, reason="needs the tokeniser ptb")
 def test_the_published_score_of_tgen_on_e2e(data):
     meteor_folder()
     references = {}

@@ -79,6 +79,11 @@ class Bleu(WordMetric):
                 f"smooth_value has no effect on {self.name} with smooth={self.smooth}. "
                 "Add smooth=floor or smooth=add-k, or leave it out."
             )
+        elif self.smooth == "floor" and self.smooth_value > 1:
+            raise InputError(
+                f"With smooth_value={self.smooth_value:g}, {self.name} would count no match as "
+                "more than one. Give a floor from 0 to 1."
+            )
 
     @classmethod
     def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
@@ -115,6 +120,14 @@ class Bleu(WordMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
+        assert corpus.references is not None
+        if not statistics[..., 1].all():
+            lengthless = np.flatnonzero((statistics[..., 1] == 0).any(axis=0))
+            if faulty := [i for i in lengthless.tolist() if corpus.references[i][0].strip()]:
+                yield (
+                    f"{self.name}: a reference has no tokens in {corpus.cite(faulty)}, and its "
+                    "length of 0 cancels the brevity penalty there. Take it out."
+                )
         if self.effective_order or self.smooth == "add-k":
             return
         assert self.order is not None
