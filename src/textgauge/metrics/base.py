@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import InputError
+from textgauge.explanation import Explanation
 from textgauge.metrics.options import internal, option, options_of, spell
 from textgauge.metrics.specs import format_spec
 from textgauge.threads import thread_count
@@ -112,6 +113,10 @@ class Metric(ABC):
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
         """Whatever about this corpus makes the score mislead, each with its remedy."""
         return ()
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation] | None:
+        """For a corpus of one system, what counted in each segment; None if it cannot say."""
+        return None
 
     def resource_digest(self) -> str | None:
         """A digest of the files or the model that the options name, if they name any."""

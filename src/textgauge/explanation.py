@@ -1,0 +1,46 @@
+"""Why one output got its score, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+#: match: it earned credit. partial: it earned some (a stem, a synonym, a shifted phrase).
+#: unsupported: it is in the output, and in neither the references nor the table.
+#: missing: it is in a reference, and the output lacks it.
+Kind = Literal["match", "partial", "unsupported", "missing"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Half-open offsets, in code points, into the text as the user gave it."""
+
+    start: int
+    end: int
+    kind: Kind
+    #: A few words, such as "synonym of 'car'" or "in the table".
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Marked:
+    text: str
+    #: In order, and never overlapping.
+    spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class RecordUse:
+    """One record of a table, and how much of it the output mentions, from 0 to 1."""
+
+    record: tuple[str, ...]
+    coverage: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    hypothesis: Marked
+    #: All of the segment's references; only those that the metric used have spans.
+    references: tuple[Marked, ...] = ()
+    records: tuple[RecordUse, ...] = ()
+    #: The metric's own account in JSON's types, such as BLEU's precisions or TER's edits.
+    details: Mapping[str, Any] = field(default_factory=dict)
