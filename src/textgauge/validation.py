@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -54,7 +55,7 @@ def build_corpus(
         references=None if references is None else _references(references, size),
         ids=column("ids", ids, _label),
         sources=column("sources", sources, _text),
-        tables=column("tables", tables, _table),
+        tables=column("tables", tables, as_table),
         contexts=column("contexts", contexts, _strings),
         units=column("units", units, _strings),
         documents=column("documents", documents, _label),
@@ -151,12 +152,20 @@ def _strings(value: object, place: str) -> tuple[str, ...]:
     return tuple(_text(item, f"Item {k + 1} of {place}") for k, item in enumerate(items))
 
 
-def _table(value: object, place: str) -> Table:
+def as_table(value: object, place: str) -> Table:
+    """A table from a list of records, or from a dict of attributes."""
+    if isinstance(value, Mapping) and {"column_header", "content"} <= value.keys():
+        # Hugging Face's WikiBio keeps attributes and values in two parallel lists.
+        attributes, contents = (_items(value[k], place) for k in ("column_header", "content"))
+        value = list(zip_longest(attributes, contents))
     records = value.items() if isinstance(value, Mapping) else _items(value, place)
     table = []
     for k, record in enumerate(records):
         where = f"Record {k + 1} of {place}"
-        members = () if isinstance(record, str) else _items(record, where)
+        if isinstance(record, str):  # WebNLG's way to write a triple
+            members: Sequence[Any] = record.split(" | ", 2) if record.count(" | ") > 1 else ()
+        else:
+            members = _items(record, where)
         if len(members) not in (2, 3):
             raise InputError(
                 f"{where} is {quoted(record)}. A table is a list of records, each "

@@ -17,8 +17,8 @@ def demo(context: click.Context, format: str) -> None:
     """Score a small bundled example, offline."""
     context.invoke(
         score,
-        hypotheses=sorted(map(str, EXAMPLE.glob("outputs/*.txt"))),
-        references=sorted(map(str, EXAMPLE.glob("reference*.txt"))),
+        hypotheses=(str(EXAMPLE / "outputs"),),
+        references=tuple(sorted(map(str, EXAMPLE.glob("reference*.txt")))),
         metrics=["bleu,chrf,ter,rougeL"],
         format=format,
     )

@@ -4,22 +4,15 @@ from collections.abc import Sequence
 
 import click
 
+from textgauge.cli.inputs import input_options
 from textgauge.cli.output import emit, format_option
-from textgauge.io.inputs import read_inputs
+from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.run.api import choose_metrics, run_metrics
 from textgauge.run.run import segment_table, summary_table
 
 
 @click.command()
-@click.argument("hypotheses", metavar="HYP...", nargs=-1, required=True)
-@click.option(
-    "--reference",
-    "-r",
-    "references",
-    metavar="FILE",
-    multiple=True,
-    help="References. Repeat it for more.",
-)
+@input_options
 @click.option(
     "--metric",
     "-m",
@@ -34,16 +27,19 @@ from textgauge.run.run import segment_table, summary_table
 @click.option("--segments", is_flag=True, help="Also give each segment's score.")
 @format_option
 def score(
-    hypotheses: Sequence[str],
-    references: Sequence[str],
+    inputs: Inputs,
     metrics: Sequence[str],
     lang: str | None,
     threads: int | None,
     segments: bool,
     format: str,
 ) -> None:
-    """Score one or more systems against their references. Each HYP is a system's outputs."""
+    """Score one or more systems against their references.
+
+    Each HYP is a system's outputs, a file of records that may hold several systems and their
+    references, a folder of such files, or - for standard input.
+    """
     chosen = choose_metrics(metrics or None, lang)
-    run = run_metrics(read_inputs(hypotheses, references), chosen, threads)
+    run = run_metrics(read_inputs(inputs), chosen, threads)
     views = (segment_table, summary_table) if segments else (summary_table,)
     emit(format, lambda: run.to_dict(segments=segments), lambda: [view(run) for view in views])

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from textgauge.errors import InputError
 
-_FORMAT = re.compile(r"(\.(txt|tsv|csv|jsonl?|xlsx|xml|sgml?|out|hyp|summary|gz))+$", re.IGNORECASE)
+_FORMAT = re.compile(
+    r"(\.(txt|tsv|csv|jsonl?|ndjson|xls[xm]|xml|sgml?|out|hyp|summary|gz))+$", re.IGNORECASE
+)
 _WMT = re.compile(r".+\.[a-z]{2,3}-[a-z]{2,3}\.hyp\.(.+)\.[a-z]{2,3}")
 
 

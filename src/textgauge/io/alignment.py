@@ -1,0 +1,122 @@
+"""Lining files up with one another, by key or by order."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from textgauge.errors import InputError, counted, listed, quoted
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one file, or one system in it, says of its segments."""
+
+    name: str
+    size: int
+    #: `hypotheses`, a column of `Corpus`, or `tags/NAME`, `ratings/NAME` or `outside_scores/NAME`.
+    columns: dict[str, Sequence[Any]]
+    ids: Sequence[str] | None = None
+    unit: str = "line"
+    #: Why it may have more or fewer segments than another file.
+    hint: str = ""
+    #: Whether the user asked for these ids, so that pairing by order instead deserves a word.
+    keyed: bool = False
+
+    def select(self, rows: Sequence[int]) -> Self:
+        return replace(
+            self,
+            size=len(rows),
+            columns={name: [column[i] for i in rows] for name, column in self.columns.items()},
+            ids=None if self.ids is None else [self.ids[i] for i in rows],
+        )
+
+
+def check_distinct(part: Part) -> None:
+    if repeated := [key for key, count in Counter(part.ids or ()).items() if count > 1]:
+        raise InputError(
+            f"{part.name} has {_keys(repeated, 'duplicate key')}. A system has one output for each "
+            "segment: keep one, name the field that tells systems apart with --field system=NAME, "
+            "or choose another --key."
+        )
+
+
+def align(
+    part: Part, frame: Part, warnings: list[str], *, subset: bool | None = None
+) -> tuple[Part, Part]:
+    """Both, on the same segments and in the order of `frame`.
+
+    With `subset`, `part` may lack some of them; None means that the user cannot allow that.
+    """
+    if part.ids is None or frame.ids is None:
+        _check_size(part, frame)
+        for keyed, other in ((part, frame), (frame, part)):
+            if keyed.keyed and other.ids is None and "hypotheses" in part.columns:
+                warnings.append(
+                    f"{other.name} has no keys, so it was paired with {keyed.name} by order."
+                )
+        return part, frame
+    if part.ids == frame.ids:
+        return part, frame
+    rows = _matches(part, frame, warnings)
+    if not rows and part.size == frame.size and not (part.keyed or frame.keyed):
+        warnings.append(
+            f"{part.name} and {frame.name} have no id in common, so they were paired by order."
+        )
+        return part, frame
+    matched = set(rows.values())
+    extra = [key for i, key in enumerate(part.ids) if i not in matched]
+    lacking = [key for i, key in enumerate(frame.ids) if i not in rows]
+    if extra or (lacking and not subset):
+        found = [f"has {_keys(extra, 'key')} that {frame.name} lacks"] if extra else []
+        if lacking and not subset:
+            found.append(f"lacks {_keys(lacking, 'key')} of {frame.name}")
+        offer = "" if extra or subset is None else ", or give --subset to score the rest"
+        raise InputError(
+            f"{part.name} {', and '.join(found)}. Give both files the same keys{offer}."
+        )
+    if lacking and "references" in frame.columns:
+        warnings.append(
+            f"{part.name} lacks {_keys(lacking, 'key')} of {frame.name}. "
+            f"It was scored on the other {len(rows)}."
+        )
+    order = sorted(rows)
+    return part.select([rows[i] for i in order]), frame.select(order) if lacking else frame
+
+
+def _matches(part: Part, frame: Part, warnings: list[str]) -> dict[int, int]:
+    """For each row of `frame` whose key `part` has, the row there."""
+    ours, theirs = part.ids or (), frame.ids or ()
+    own = {key: i for i, key in enumerate(ours)}
+    rows = {i: own[key] for i, key in enumerate(theirs) if key in own}
+    if len(rows) == len(own):
+        return rows
+    loose = {_folded(key): i for i, key in enumerate(ours)}
+    wanted = [_folded(key) for key in theirs]
+    if len(loose) < len(ours) or len(set(wanted)) < len(wanted):
+        return rows
+    found = {i: loose[key] for i, key in enumerate(wanted) if key in loose}
+    if near := [ours[row] for i, row in found.items() if i not in rows]:
+        warnings.append(
+            f"{part.name} has {_keys(near, 'key')} that {frame.name} writes with other letter case "
+            "or spacing. They were joined."
+        )
+    return found
+
+
+def _folded(key: str) -> str:
+    return "".join(key.casefold().split())
+
+
+def _keys(keys: Sequence[str], noun: str) -> str:
+    return f"{counted(len(keys), noun)} ({listed([quoted(key, 200) for key in keys], 10)})"
+
+
+def _check_size(part: Part, frame: Part) -> None:
+    if part.size != frame.size:
+        theirs = frame.size if frame.unit == part.unit else counted(frame.size, frame.unit)
+        longer = max(part, frame, key=lambda own: own.size)
+        raise InputError(
+            f"{part.name} has {counted(part.size, part.unit)} but {frame.name} has {theirs}."
+            f"{longer.hint} Every file needs one {part.unit} for each segment."
+        )

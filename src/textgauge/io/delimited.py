@@ -1,0 +1,120 @@
+"""CSV and TSV, in the dialects that spreadsheets and scripts write."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from textgauge.errors import InputError, counted, quoted
+from textgauge.io.content import LARGEST_FILE
+from textgauge.io.grid import HEAD, Row, filled, find_header, grid_records, overflowing, recognised
+from textgauge.io.rows import Records
+
+#: Stands in for a lone CR, at which the csv module would end a row. Decoded text never holds it.
+_CR = "\udc0d"
+_QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"quotechar": "'"}, {"escapechar": "\\"})
+
+
+def delimited_records(text: str, name: str, expected: Callable[[str], bool], usual: str) -> Records:
+    """`usual` is the delimiter that the file's name suggests."""
+    # A header and a row take two lines, so a file without LF can only end them with CR.
+    lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text.strip() else "\r")]
+    if re.fullmatch("sep=.", lines[0]):  # Excel's way to state the delimiter
+        usual, lines[0] = lines[0][-1], ""
+    lines = [line.replace("\r", _CR) + "\n" for line in lines]
+    limit = csv.field_size_limit(LARGEST_FILE)
+    try:
+        delimiter = max((usual, *",\t;|"), key=lambda mark: _fit(lines, mark, expected))
+        rows = _rows(lines, delimiter, name, expected)
+    finally:
+        csv.field_size_limit(limit)
+    if "\r" in text:
+        rows = [(line, [cell.replace(_CR, "\r") for cell in cells]) for line, cells in rows]
+    records = grid_records(rows, find_header(rows, expected), name, "line")
+    _unquote(records)
+    return records
+
+
+def _parse(lines: list[str], delimiter: str, **dialect: Any) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", **dialect)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(
+            f"line {start}: a quotation mark is not closed, or text follows it ({error}). "
+            'Put the whole cell in quotes, and write "" for each " inside it.'
+        ) from error
+
+
+def _fit(lines: list[str], delimiter: str, expected: Callable[[str], bool]) -> tuple[int, int]:
+    """How well a delimiter suits a file: the names it finds, then the rows it cuts evenly."""
+    rows = list(islice(_parse(lines, delimiter), HEAD))
+    header = rows[find_header(rows, expected)][1]
+    even = sum(len(cells) == len(header) > 1 for _, cells in rows)
+    names = recognised(header, expected)
+    return names, even if len(header) > 1 or not names else 0
+
+
+def _rows(
+    lines: list[str], delimiter: str, name: str, expected: Callable[[str], bool]
+) -> list[Row]:
+    """The rows under the first way of quoting that makes a table of them."""
+    faults = []
+    bare = [(n, line[:-1].split("\t") if line != "\n" else []) for n, line in enumerate(lines, 1)]
+    if delimiter == "\t" and _is_unquoted(bare, lines, expected):
+        return bare
+    for quoting in _QUOTINGS:
+        try:
+            rows = list(_parse(lines, delimiter, strict=True, **quoting))
+        except csv.Error as error:
+            faults.append(str(error))
+            continue
+        header = find_header(rows, expected)
+        if (row := overflowing(rows, header)) is None:
+            # Single quotes must not win by leaving a faulty double-quoted file in pieces.
+            if "quotechar" not in quoting or not any(c[:1] == '"' for _, r in rows for c in r):
+                return rows
+            continue
+        faults.append(
+            f"line {row[0]}: {counted(len(row[1]), 'cell')} under a header of "
+            f"{len(rows[header][1])} ({quoted(delimiter.join(rows[header][1]))}). Put quotes "
+            f"around a text that holds {delimiter!r}; a file of plain lines needs the ending .txt."
+        )
+    raise InputError(f"{name}, {faults[0]}")
+
+
+def _is_unquoted(bare: list[Row], lines: list[str], expected: Callable[[str], bool]) -> bool:
+    """Whether a TSV was joined with tabs and no more, so that its quotation marks are text."""
+    body = [row for row in bare[find_header(bare, expected) :] if filled(row[1])]
+    if not body or any(len(cells) != len(body[0][1]) for _, cells in body):
+        return False
+    with suppress(csv.Error):
+        parsed = [cells for _, cells in _parse(lines, "\t", strict=True)]
+        if len(parsed) < len(bare):  # a quote spans lines, each of which is a full row already
+            return len(body[0][1]) > 1
+        # A program that quotes would have quoted every cell that holds a quotation mark.
+        return any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells)
+    return True
+
+
+def _unquote(records: Records) -> None:
+    """Take off the quotes that stand around every cell of a column."""
+    changed = []
+    for field in records.fields:
+        cells = [cell.strip() for cell in records.column(field) if cell and cell.strip()]
+        for mark in "'\"":
+            if len(cells) > (mark == '"') and all(c[1:] and c[0] == c[-1] == mark for c in cells):
+                changed.append(field)
+                for row in records.rows:
+                    if field in row:
+                        row[field] = row[field].strip()[1:-1].replace(mark * 2, mark)
+    if changed and (len(changed) == 1 or changed != records.fields):
+        records.warnings.append(
+            f"{records.name}: every cell of {', '.join(map(quoted, changed))} is in quotes. "
+            "They were taken off."
+        )

@@ -1,0 +1,88 @@
+"""From rows of cells to records: the header, a title above it, and empty rows."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.io.rows import Records, plain
+
+#: A line or row number, and the cells there.
+Row = tuple[int, list[str]]
+
+#: How many rows are searched for the header.
+HEAD = 50
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def recognised(cells: Sequence[str], expected: Callable[[str], bool]) -> int:
+    return sum(len(cell) < 100 and expected(plain(cell)) for cell in cells)
+
+
+def find_header(rows: Sequence[Row], expected: Callable[[str], bool]) -> int:
+    """The index of the header: the first row that names fields, or else the first of full width."""
+    head = [cells for _, cells in rows[:HEAD]]
+    widths = [filled(cells) for cells in head]
+    usual = max(Counter(filter(None, widths)).items(), key=lambda n: n[::-1], default=(0, 0))[0]
+    named = [recognised(cells, expected) for cells in head]
+    for i, width in enumerate(widths):
+        above = max(widths[:i], default=0)
+        if named[i] > 1 or (named[i] and width >= min(usual, 2) and (width > above or above == 1)):
+            return i
+    least = min(usual, 2)
+    return next((i for i, n in enumerate(widths) if n >= least and len(head[i]) >= usual), 0)
+
+
+def overflowing(rows: Sequence[Row], header: int) -> Row | None:
+    """The first row with a cell beyond the header's last name."""
+    names = rows[header][1]
+    width = max((i + 1 for i, name in enumerate(names) if name.strip()), default=0)
+    return next((row for row in rows[header:] if filled(row[1][width:])), None)
+
+
+def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Records:
+    warnings = []
+    if title := [" ".join(cells).strip() for _, cells in rows[:header] if filled(cells)]:
+        warnings.append(
+            f"{name}: the header is on {unit} {rows[header][0]}. What stands above it was skipped "
+            f"({quoted(title[0], 40)})."
+        )
+    names = rows[header][1]
+    body = list(rows[header + 1 :])
+    while body and not filled(body[-1][1]) and (filled(names) > 1 or not body[-1][1]):
+        body.pop()
+    if filled(names) > 1:
+        body = [row for row in body if filled(row[1])]
+        skipped = [line for line, cells in body if cells == names]
+        reason = "repeating the header"
+    else:  # with one column, an empty cell is an empty text and only a row without one is empty
+        skipped = [line for line, cells in body if not cells]
+        reason = "being blank"
+    if skipped:
+        warnings.append(
+            f"{name}: {counted(len(skipped), unit)} skipped for {reason} ({listed(skipped)})."
+        )
+        gone = set(skipped)
+        body = [row for row in body if row[0] not in gone]
+    if not body:
+        raise InputError(
+            f"{name} has no rows below its header ({quoted(' '.join(names))}), so there are no "
+            "segments. A file of plain lines needs the ending .txt."
+        )
+    fields = _field_names(names, max(len(cells) for _, cells in body))
+    used = {i for i in range(len(fields)) if i < len(names) and names[i].strip()}
+    used |= {i for _, cells in body for i in range(len(cells)) if i not in used and cells[i]}
+    records = [{fields[i]: cell for i, cell in enumerate(cells) if i in used} for _, cells in body]
+    return Records(name, records, [n for n, _ in body], unit, tabular=True, warnings=warnings)
+
+
+def _field_names(cells: list[str], width: int) -> list[str]:
+    """A name for every column: `column 3` for a blank one, and `ref.1` for the second `ref`."""
+    names, seen = [], Counter[str]()
+    for i, cell in enumerate(cells + [""] * (width - len(cells))):
+        name = cell.strip().strip("'\"") or f"column {i + 1}"
+        names.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return names

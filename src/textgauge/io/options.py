@@ -1,0 +1,35 @@
+"""What a user says about the input files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    """Paths, and how to read them. A path may be `-`; those in the first two may be folders."""
+
+    hypotheses: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    source: str | None = None
+    tables: str | None = None
+    documents: str | None = None
+    #: A file for each tag's name.
+    tags: Mapping[str, str] = field(default_factory=dict)
+    #: The field that joins outputs to references.
+    key: str | None = None
+    #: Whether a system may lack some of the references' keys.
+    subset: bool = False
+    #: Several are several systems.
+    hypothesis_fields: tuple[str, ...] = ()
+    reference_fields: tuple[str, ...] = ()
+    #: A field for each of the other roles in `vocabulary.ROLES`.
+    fields: Mapping[str, str] = field(default_factory=dict)
+    input_format: str | None = None
+    reference_format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    @property
+    def named_fields(self) -> tuple[str, ...]:
+        key = () if self.key is None else (self.key,)
+        return (*key, *self.hypothesis_fields, *self.reference_fields, *self.fields.values())

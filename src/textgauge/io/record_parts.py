@@ -1,0 +1,227 @@
+"""From records to the columns of a corpus."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from textgauge.errors import InputError, listed, quoted
+from textgauge.io import fields, values, vocabulary
+from textgauge.io.alignment import Part, check_distinct
+from textgauge.io.options import Inputs
+from textgauge.io.rows import BARE, Records, plain
+from textgauge.io.tables import read_table
+
+Columns = dict[str, Sequence[Any]]
+
+
+def _tables(records: Records, field: str) -> list[Any]:
+    cells = records.column(field)
+    known: dict[str, Any] = {}  # a reference file repeats each table
+    for i, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            cells[i] = read_table(cell, records.place(i))
+        elif cell in known:
+            cells[i] = known[cell]
+        else:
+            cells[i] = known[cell] = read_table(cell, records.place(i))
+    return cells
+
+
+#: Each role's column in a corpus, and its reader.
+_ROLES: dict[str, tuple[str, Callable[[Records, str], Sequence[Any]]]] = {
+    "source": ("sources", values.texts),
+    "table": ("tables", _tables),
+    "context": ("contexts", values.text_lists),
+    "units": ("units", values.text_lists),
+    "document": ("documents", values.labels),
+}
+#: Fields of ratings, and the prefix of their dimensions. The last two are SummEval's.
+_RATINGS = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
+
+
+def system_parts(
+    records: Records, inputs: Inputs, key: str | None
+) -> tuple[list[tuple[str | None, Part]], list[str] | None]:
+    """Each system of a file, with its name if the file gives one; and the file's ids, in order."""
+    key = _key_field(records, inputs, key)
+    taken = _taken(records, inputs, key, inputs.reference_fields)
+    outputs = fields.hypothesis_fields(records, inputs.hypothesis_fields, taken)
+    taken |= set(outputs)
+    columns: Columns = {}
+    if not inputs.references:
+        if own := fields.own_reference_fields(records, inputs.reference_fields, taken):
+            columns["references"] = _references(records, own)
+            taken |= set(own)
+    elif records.among(["references", "reference", "refs", "ref"]):
+        records.warnings.append(f"{records.name} has references of its own. Those of -r were used.")
+    system = _role_field(records, inputs, "system", taken)
+    taken |= {*records.among(vocabulary.ROLES["system"]), *filter(None, [system])}
+    columns |= _judgements(records, taken) | _descriptions(records, inputs, taken)
+    whole = _part(records, columns, key, inputs)
+
+    groups: dict[str | None, list[int]] = {}
+    for i, name in enumerate(values.labels(records, system) if system else [None] * whole.size):
+        groups.setdefault(name, []).append(i)
+    parts = []
+    for field in outputs:
+        complete = replace(whole, columns=columns | {"hypotheses": values.texts(records, field)})
+        for name, rows in groups.items():
+            part = complete
+            if len(groups) > 1:
+                part = replace(part.select(rows), name=f"{records.name} (system {quoted(name)})")
+            check_distinct(part)
+            if len(outputs) > 1:
+                name = f"{name}/{field}" if name else field
+            parts.append((name, part))
+    return parts, None if whole.ids is None else list(dict.fromkeys(whole.ids))
+
+
+def reference_part(records: Records, inputs: Inputs, key: str | None) -> Part:
+    """A reference file's segments. Rows that share a key are references of one segment."""
+    key = _key_field(records, inputs, key)
+    taken = _taken(records, inputs, key, ())
+    own = fields.reference_fields(records, inputs.reference_fields, taken)
+    taken |= set(own)
+    columns = {"references": _references(records, own)} | _descriptions(records, inputs, taken)
+    part = _part(records, columns, key, inputs)
+    if part.ids is not None:
+        # A file of outputs repeats each segment's references for every system.
+        outputs = records.among(chain(*vocabulary.HYPOTHESIS[:2]))
+        return _grouped(part, records, repeats=not taken.issuperset(outputs))
+    for field in records.among(vocabulary.SHARED_IDS):
+        if (distinct := len(set(map(values.label, records.column(field))))) < part.size:
+            advice = (
+                f"{records.name} has only {distinct} distinct values of {quoted(field)}; "
+                f"--key {field} makes the rows that share one several references of one segment."
+            )
+            records.warnings.append(advice)
+            return replace(part, hint=f" {advice}")
+    return part
+
+
+def column_part(records: Records, inputs: Inputs, key: str | None, role: str) -> Part:
+    """The one column that a file was given for: a role, or `tags/NAME`."""
+    key = key and records.find(key)
+    column, read = _ROLES.get(role, (role, _tag))
+    free = [field for field in records.fields if field != key]
+    tag = role.removeprefix("tags/")
+    field = _role_field(records, inputs, role, set()) if role in _ROLES else records.find(tag)
+    if field is None and role == "table" and not records.tabular and free != [BARE]:
+        rows = [{BARE: {k: v for k, v in row.items() if k != key}} for row in records.rows]
+        found = read(replace(records, rows=rows), BARE)  # each object is a table of attributes
+    elif field is None and (len(free) != 1 or (records.tabular and key is None)):
+        remedy = f"Name one with --field {role}=NAME." if role in _ROLES else "Add one."
+        raise InputError(
+            f"{records.name} has no field for {quoted(tag)}. {records.contents()} {remedy}"
+        )
+    else:
+        found = read(records, field or free[0])
+    part = _part(records, {column: found}, key, inputs)
+    return part if part.ids is None else _grouped(part, records, repeats=True)
+
+
+def _part(records: Records, columns: Columns, key: str | None, inputs: Inputs) -> Part:
+    ids = values.labels(records, key) if key else None
+    keyed = ids is not None and (inputs.key is not None or records.key == "image_id")
+    unit = "row" if records.tabular else "record"
+    return Part(records.name, len(records.rows), columns, ids, unit, keyed=keyed)
+
+
+def _key_field(records: Records, inputs: Inputs, key: str | None) -> str | None:
+    if inputs.key is not None and not fields.is_bare(records):
+        return records.find(inputs.key) or records.key or records.require(inputs.key, "--key")
+    return (key and records.find(key)) or records.key
+
+
+def _taken(records: Records, inputs: Inputs, key: str | None, named: Sequence[str]) -> set[str]:
+    """The fields that the user gave a role."""
+    found = (records.find(name) for name in (*named, *inputs.fields.values()))
+    return {field for field in (key, *found) if field}
+
+
+def _role_field(records: Records, inputs: Inputs, role: str, taken: set[str]) -> str | None:
+    if role in inputs.fields:
+        return records.find(inputs.fields[role])
+    for field in records.among(vocabulary.ROLES[role]):
+        free = field not in taken or plain(field) in (*vocabulary.MEANING, "docid", "doc")
+        if free and any(value not in (None, "") for value in records.column(field)):
+            return field
+    if role == "source" and "text" in records.fields and "text" not in taken:
+        return "text"
+    return None
+
+
+def _references(records: Records, own: Sequence[str]) -> Sequence[Any]:
+    lists = [values.text_lists(records, field) for field in own]
+    return [list(chain(*groups)) for groups in zip(*lists, strict=True)]
+
+
+def _descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:
+    """Sources, tables and the like, and every other scalar field as a tag."""
+    columns: Columns = {}
+    used = set(taken)
+    for role, (column, read) in _ROLES.items():
+        if field := _role_field(records, inputs, role, taken):
+            try:
+                columns[column] = read(records, field)
+                used.add(field)
+            except InputError as error:
+                # A field that nobody asked for must not stop the metrics that do not read it.
+                if role in inputs.fields:
+                    raise
+                records.warnings.append(f"The field {quoted(field)} gave no {column}: {error}")
+    for field in records.fields:
+        if field not in used and not any(isinstance(v, list | dict) for v in records.column(field)):
+            columns[f"tags/{field}"] = _tag(records, field)
+    return columns
+
+
+def _tag(records: Records, field: str) -> list[str]:
+    return [values.label(value) for value in records.column(field)]
+
+
+def _judgements(records: Records, taken: set[str]) -> Columns:
+    """Ratings and other tools' scores. Their fields are added to `taken`."""
+    columns: Columns = {}
+    for field in records.among([*_RATINGS, "releasedscores"]):
+        taken.add(field)
+        try:
+            found = values.numbers(records, field)
+        except InputError as error:
+            records.warnings.append(f"The field {quoted(field)} was left out: {error}")
+            continue
+        for name, own in found.items():
+            if plain(field) in _RATINGS:
+                columns[f"ratings/{_RATINGS[plain(field)]}{name}"] = own
+            else:
+                columns[f"outside_scores/{name}"] = [
+                    sum(n) / len(n) if n else math.nan for n in own
+                ]
+    return columns
+
+
+def _grouped(part: Part, records: Records, *, repeats: bool) -> Part:
+    """One segment for each key. With `repeats`, a row that says the same again adds nothing."""
+    groups: dict[str, list[int]] = {}
+    for i, key in enumerate(part.ids or ()):
+        groups.setdefault(key, []).append(i)
+    if len(groups) == part.size:
+        return part
+    columns: Columns = {}
+    for name, column in part.columns.items():
+        if name == "references":
+            lists = ([tuple(column[i]) for i in rows] for rows in groups.values())
+            columns[name] = [list(chain(*(dict.fromkeys(g) if repeats else g))) for g in lists]
+            continue
+        mixed = [k for k, rows in groups.items() if any(column[i] != column[rows[0]] for i in rows)]
+        if mixed and name.startswith("tags/") and len(part.columns) > 1:
+            continue  # it describes a reference, not the segment
+        if mixed:
+            records.warnings.append(
+                f"{records.name}: rows that share a key differ in their {name} "
+                f"({listed([quoted(key) for key in mixed])}). The first row's were used."
+            )
+        columns[name] = [column[rows[0]] for rows in groups.values()]
+    return replace(part, size=len(groups), columns=columns, ids=list(groups), unit="distinct key")

@@ -1,0 +1,73 @@
+"""Any file of records, as rows of named fields."""
+
+from collections.abc import Collection
+
+from textgauge.errors import InputError
+from textgauge.io.content import decode, read_content, shown
+from textgauge.io.files import AnyPath
+from textgauge.io.formats import apparent_format, format_of
+from textgauge.io.rows import Records, plain
+from textgauge.io.vocabulary import is_usual
+
+
+def read_records(
+    path: AnyPath,
+    *,
+    fields: Collection[str] = (),
+    format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Records:
+    """The rows of a JSON Lines, JSON, CSV, TSV, xlsx, XML or SGML file, gzipped or not.
+
+    `fields` are names that the caller will look for; they help to find a header below a title.
+    Where neither `format` nor the file's name states the format, the content decides.
+    """
+    format = format or format_of(path)
+    return parse_records(read_content(path), shown(path), format, fields, encoding, sheet)
+
+
+def parse_records(
+    content: bytes,
+    name: str,
+    format: str | None,
+    fields: Collection[str],
+    encoding: str | None,
+    sheet: str | None,
+) -> Records:
+    asked = set(map(plain, fields))
+
+    def expected(field: str) -> bool:
+        return field in asked or is_usual(field)
+
+    if format == "xlsx":
+        from textgauge.io.workbook import workbook_records
+
+        return workbook_records(content, name, expected, sheet)
+    warnings: list[str] = []
+    text = decode(content, name, encoding, warnings)
+    if not text.strip():
+        raise InputError(f"{name} is empty, so there are no segments to score.")
+    format = format or apparent_format(text)
+    if format in ("json", "jsonl"):
+        from textgauge.io.json_records import json_records
+
+        records = json_records(text, name, expected, lines=format == "jsonl")
+    elif format in ("csv", "tsv"):
+        from textgauge.io.delimited import delimited_records
+
+        records = delimited_records(text, name, expected, "," if format == "csv" else "\t")
+    elif format == "sgml":
+        from textgauge.io.wmt import sgml_records
+
+        records = sgml_records(text, name)
+    else:
+        from textgauge.io.xml_records import xml_records
+
+        records, warnings = xml_records(text if encoding else content, name), []
+    if not records.rows:
+        raise InputError(f"{name} holds no records, so there are no segments to score.")
+    if records.key is None and "image_id" in records.fields and "caption" in records.fields:
+        records.key = "image_id"  # COCO, whose `id` numbers the captions
+    records.warnings[:0] = warnings
+    return records
