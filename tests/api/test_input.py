@@ -9,6 +9,7 @@ import pytest
 
 import textgauge as tg
 from textgauge.corpus import LONGEST_TEXT
+from textgauge.validation import build_corpus
 
 HYPOTHESES = ["the ferry left at dawn", "rain fell on the hills", "she mended a fence"]
 REFERENCES = [["the ferry left before dawn", "a boat left"], ["rain fell", "it rained"], ["x", "a"]]
@@ -78,6 +79,29 @@ def test_bad_input_is_refused(hypotheses, references, message):
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises(tg.InputError, match=message):
         tg.evaluate(**{"systems": {"x": ["a", "b"]}, "references": ["a", "b"]} | arguments)
+
+
+def test_hugging_face_columns():
+    datasets = pytest.importorskip("datasets")
+    table = datasets.Dataset.from_dict({"output": HYPOTHESES, "references": REFERENCES})
+    expected = tg.score(HYPOTHESES, REFERENCES).to_dict()
+    views = [table.with_format(format) for format in (None, "numpy", "pandas", "arrow")]
+    for view in (*views, table.to_iterable_dataset()):
+        assert tg.score(view["output"], view["references"]).to_dict() == expected
+    with pytest.raises(tg.InputError, match="one of its columns"):
+        tg.score(table, REFERENCES)
+
+
+@pytest.mark.parametrize(
+    ("table", "records"),
+    [
+        ({"name": "Ada", "born": 1815}, (("name", "Ada"), ("born", "1815"))),
+        (["Ada | born in | London"], (("Ada", "born in", "London"),)),
+        ({"column_header": ["name"], "row_number": [1], "content": ["Ada"]}, (("name", "Ada"),)),
+    ],
+)
+def test_tables_as_data_sets_hold_them(table, records):
+    assert build_corpus({"a": ["x"]}, tables=[table]).tables == (records,)
 
 
 def test_as_many_reference_lists_as_hypotheses_are_taken_as_given():

@@ -80,6 +80,22 @@ def test_a_bad_file_is_named(cli, write, content, parts):
     assert [part for part in parts if part not in message] == []
 
 
+def test_the_input_flags_reach_the_reader(cli, files, write):
+    outputs = write("z.dat", "n;mine;team\n2;{1};é\n1;{0};é\n".format(*A).encode("cp437"))
+    references = write("r.dat", ["n\ttheirs", f"1\t{REFERENCE[0]}", f"2\t{REFERENCE[1]}", "3\tx"])
+    three = write("three", ["a[b]"] * 3)
+    printed = cli(
+        *("score", outputs, "-r", references, "--key", "N", "--subset", "--encoding", "cp437"),
+        *("--hypothesis-field", "mine", "--reference-field", "theirs", "--field", "system=team"),
+        *("--input-format", "csv", "--reference-format", "tsv", "--tag", f"domain={three}"),
+        *("--source", three, "--tables", three, "--documents", three, "-f", "json"),
+    ).json
+    assert printed["systems"] == [{"name": "é", "scores": tg.score(A, REFERENCE).to_dict()}]
+    assert "NAME=FILE" in cli("score", *files, "--tag", "domain").refusal
+    assert "no role 'src'" in cli("score", *files, "--field", "src=x").refusal
+    assert "plain lines" in cli("score", *files, "--key", "id").refusal
+
+
 def test_other_mistakes(cli, files):
     assert "missing.txt" in cli("score", "missing.txt", *files).refusal
     assert "given twice" in cli("score", files[0], *files).refusal

@@ -99,6 +99,8 @@ def reference_options(command: Command) -> Command:
     def gather(*arguments: Any, **options: Any) -> None:
         names = [field.name for field in dataclasses.fields(Inputs)]
         given = {name: options.pop(name) for name in names if name in options}
+        # `Context.invoke` skips the callbacks, and leaves click's empty tuple for a dict.
+        given = {name: value for name, value in given.items() if value != ()}
         command(*arguments, inputs=Inputs(**given), **options)
 
     for option in reversed(_OPTIONS):

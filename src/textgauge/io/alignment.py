@@ -1,5 +1,6 @@
 """Lining files up with one another, by key or by order."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,8 +19,10 @@ class Part:
     columns: dict[str, Sequence[Any]]
     ids: Sequence[str] | None = None
     unit: str = "line"
-    #: Why it may have more or fewer segments than another file.
+    #: Why it may have more segments than another file.
     hint: str = ""
+    #: Why it may have been misread altogether.
+    doubt: str = ""
     #: Whether the user asked for these ids, so that pairing by order instead deserves a word.
     keyed: bool = False
 
@@ -98,14 +101,16 @@ def _matches(part: Part, frame: Part, warnings: list[str]) -> dict[int, int]:
     found = {i: loose[key] for i, key in enumerate(wanted) if key in loose}
     if near := [ours[row] for i, row in found.items() if i not in rows]:
         warnings.append(
-            f"{part.name} has {_keys(near, 'key')} that {frame.name} writes with other letter case "
-            "or spacing. They were joined."
+            f"{part.name} has {_keys(near, 'key')} that {frame.name} writes with other letter "
+            "case, spacing or zeros. They were joined."
         )
     return found
 
 
 def _folded(key: str) -> str:
-    return "".join(key.casefold().split())
+    """A key without what a spreadsheet or a typist may change: 007, 7 and 7.0 are alike."""
+    number = re.fullmatch(r"(\d+)(\.0+)?", key)
+    return number[1].lstrip("0") if number else "".join(key.casefold().split())
 
 
 def _keys(keys: Sequence[str], noun: str) -> str:
@@ -115,8 +120,9 @@ def _keys(keys: Sequence[str], noun: str) -> str:
 def _check_size(part: Part, frame: Part) -> None:
     if part.size != frame.size:
         theirs = frame.size if frame.unit == part.unit else counted(frame.size, frame.unit)
-        longer = max(part, frame, key=lambda own: own.size)
+        shorter, longer = sorted((part, frame), key=lambda own: own.size)
         raise InputError(
             f"{part.name} has {counted(part.size, part.unit)} but {frame.name} has {theirs}."
-            f"{longer.hint} Every file needs one {part.unit} for each segment."
+            f"{longer.hint}{longer.doubt}{shorter.doubt} "
+            f"Every file needs one {part.unit} for each segment."
         )

@@ -9,7 +9,16 @@ from typing import Any
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.content import LARGEST_FILE
-from textgauge.io.grid import HEAD, Row, filled, find_header, grid_records, overflowing, recognised
+from textgauge.io.grid import (
+    HEAD,
+    Row,
+    filled,
+    find_header,
+    grid_records,
+    is_number,
+    overflowing,
+    recognised,
+)
 from textgauge.io.rows import Records
 
 #: Stands in for a lone CR, at which the csv module would end a row. Decoded text never holds it.
@@ -20,9 +29,12 @@ _QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"quotechar": "'"}, {"escapechar": 
 def delimited_records(text: str, name: str, expected: Callable[[str], bool], usual: str) -> Records:
     """`usual` is the delimiter that the file's name suggests."""
     # A header and a row take two lines, so a file without LF can only end them with CR.
-    lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text.strip() else "\r")]
-    if re.fullmatch("sep=.", lines[0]):  # Excel's way to state the delimiter
+    ended = text if "\n" in text.strip() else text.replace("\r", "\n")
+    lines = [line.rstrip("\r") for line in ended.split("\n")]
+    if re.fullmatch(r"sep=[,;:|\t^~]", lines[0]):  # Excel's way to state the delimiter
         usual, lines[0] = lines[0][-1], ""
+    if _is_spaced(lines):
+        lines = ["\t".join(line.split()) for line in lines]
     lines = [line.replace("\r", _CR) + "\n" for line in lines]
     limit = csv.field_size_limit(LARGEST_FILE)
     try:
@@ -35,6 +47,14 @@ def delimited_records(text: str, name: str, expected: Callable[[str], bool], usu
     records = grid_records(rows, find_header(rows, expected), name, "line")
     _unquote(records)
     return records
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether this is a table of words and numbers between spaces, like WMT's human scores."""
+    if re.search("[,;|\t]", lines[0]) or (width := len(lines[0].split())) < 3:
+        return False
+    rows = (line.split() for line in lines[1:] if line.strip())
+    return all(len(cells) == width and any(map(is_number, cells)) for cells in rows)
 
 
 def _parse(lines: list[str], delimiter: str, **dialect: Any) -> Iterator[Row]:
@@ -98,8 +118,16 @@ def _is_unquoted(bare: list[Row], lines: list[str], expected: Callable[[str], bo
         if len(parsed) < len(bare):  # a quote spans lines, each of which is a full row already
             return len(body[0][1]) > 1
         # A program that quotes would have quoted every cell that holds a quotation mark.
-        return any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells)
+        if any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells):
+            return True
+        return any(map(_quotes_at_will, zip(*(cells for _, cells in body[1:]), strict=True)))
     return True
+
+
+def _quotes_at_will(column: tuple[str, ...]) -> bool:
+    """Whether some texts are in quotes for no reason of CSV's, and others are not."""
+    needless = any(re.fullmatch(r'"[^\s,;"][^,;"]*(?<!\s)"', cell) for cell in column)
+    return needless and any(" " in cell and cell[0] != '"' for cell in column)
 
 
 def _unquote(records: Records) -> None:

@@ -15,7 +15,7 @@ def is_bare(records: Records) -> bool:
 def shared_key(outputs: Sequence[Records], references: Sequence[Records]) -> str | None:
     """The field that joins these files when the user names none."""
     if stated := [file.key for file in (*references, *outputs) if file.key]:
-        return stated[0]
+        return "image_id" if "image_id" in stated else stated[0]
     for name in (*vocabulary.IDS, *vocabulary.SHARED_IDS):
         if all(any(file.among([name]) for file in side) for side in (outputs, references)):
             return name
@@ -29,7 +29,9 @@ def hypothesis_fields(records: Records, named: Sequence[str], taken: Collection[
         return [records.require(name, flag) for name in named]
     for tier in vocabulary.HYPOTHESIS:
         if found := _sole(records, tier, taken, "outputs", flag):
-            return found
+            # A `summary` or a `text` may as well be the gold one, beside outputs of another name.
+            sure = tier in vocabulary.HYPOTHESIS[:2] or _unexplained(records, taken) == found
+            return found if sure else _guessed(records, found, "outputs", flag)
     return _last_field(records, taken, "outputs", flag)
 
 
@@ -90,10 +92,22 @@ def _sole(
     return found
 
 
+def _unexplained(records: Records, taken: Collection[str]) -> list[str]:
+    """The fields of text whose names give them no other role than outputs."""
+    return [
+        field
+        for field in records.fields
+        if field not in taken
+        and not vocabulary.has_other_role(plain(field))
+        and isinstance(records.rows[0].get(field), str | list)
+    ]
+
+
 def _last_field(records: Records, taken: Collection[str], what: str, flag: str) -> list[str]:
     """The only field left, unless its name may really be the first row of a headless file."""
     free = [field for field in records.fields if field not in taken]
-    if len(free) == 1 and (len(records.fields) > 1 or not records.tabular):
+    named = len(records.fields) > 1 or not records.tabular
+    if named and len(free) == 1 and free == _unexplained(records, taken):
         return _guessed(records, free, what, flag)
     headless = " If that row is data, add a header; a file of plain lines needs the ending .txt."
     raise InputError(

@@ -1,5 +1,6 @@
 """From rows of cells to records: the header, a title above it, and empty rows."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -32,7 +33,13 @@ def find_header(rows: Sequence[Row], expected: Callable[[str], bool]) -> int:
         if named[i] > 1 or (named[i] and width >= min(usual, 2) and (width > above or above == 1)):
             return i
     least = min(usual, 2)
-    return next((i for i, n in enumerate(widths) if n >= least and len(head[i]) >= usual), 0)
+    first = next((i for i, width in enumerate(widths) if width), 0)
+    full = next((i for i, n in enumerate(widths) if n >= least and len(head[i]) >= usual), first)
+    return first if any(map(is_number, head[full])) else full  # a row with numbers is data
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d*[.,]?\d{1,30}(e[-+]?\d+)?", cell.strip()[:100]))
 
 
 def overflowing(rows: Sequence[Row], header: int) -> Row | None:
@@ -66,7 +73,7 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
         )
         gone = set(skipped)
         body = [row for row in body if row[0] not in gone]
-    if not body:
+    if not body or not filled(names):
         raise InputError(
             f"{name} has no rows below its header ({quoted(' '.join(names))}), so there are no "
             "segments. A file of plain lines needs the ending .txt."

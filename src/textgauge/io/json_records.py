@@ -82,6 +82,15 @@ def _document(document: Any, name: str, expected: Callable[[str], bool]) -> Reco
     known = [value for key, value in document.items() if expected(plain(key))]
     if any(isinstance(value, str) for value in known):
         return numbered(name, [document])
+    if isinstance(names := document.get("columns"), list) and _is_grid(document.get("data"), names):
+        rows = [dict(zip(map(str, names), cells, strict=True)) for cells in document["data"]]
+        return numbered(name, rows)  # pandas' orient="split"
+    if known and all(isinstance(column, dict) for column in document.values()):
+        index = dict.fromkeys(key for column in document.values() for key in column)
+        rows = [{field: column.get(key) for field, column in document.items()} for key in index]
+        if list(index) != list(map(str, range(len(index)))):  # pandas' default is a bare count
+            rows = [{"id": key} | row for key, row in zip(index, rows, strict=True)]
+        return numbered(name, rows)
     nests = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     wrappers = [key for key in _WRAPPERS if key in nests] or nests
     if len(wrappers) == 1 or "annotations" in wrappers:
@@ -94,6 +103,12 @@ def _document(document: Any, name: str, expected: Callable[[str], bool]) -> Reco
         for item in (value if key in nests else [value])
     ]
     return numbered(name, rows, "id")
+
+
+def _is_grid(rows: Any, names: list[Any]) -> bool:
+    return isinstance(rows, list) and all(
+        isinstance(r, list) and len(r) == len(names) for r in rows
+    )
 
 
 def _transposed(

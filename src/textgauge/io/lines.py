@@ -6,14 +6,9 @@ from textgauge.corpus import LONGEST_TEXT
 from textgauge.errors import InputError
 
 
-def split_lines(text: str, name: str, warnings: list[str]) -> list[str]:
+def split_lines(text: str, name: str) -> list[str]:
     """A file's segments. Only LF or CRLF ends one."""
     lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-    if len(lines) == 1 and "\r" in lines[0].strip():
-        warnings.append(
-            f"{name} was read as one line, since a carriage return (CR) alone does not end one. "
-            "If it holds several segments, save it with LF or CRLF line ends."
-        )
     if max(map(len, lines), default=0) > LONGEST_TEXT:
         line = next(i for i, text in enumerate(lines, start=1) if len(text) > LONGEST_TEXT)
         raise InputError(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from textgauge.errors import InputError, quoted
@@ -19,6 +18,8 @@ if TYPE_CHECKING:
 class Lines(NamedTuple):
     name: str
     lines: list[str]
+    #: Why it may not be one segment to a line after all.
+    doubt: str
 
 
 File: TypeAlias = "Lines | Records"
@@ -47,14 +48,21 @@ class Loader:
         text = decode(content, name, self.inputs.encoding, notes)
         if not text:
             raise InputError(f"{name} is empty, so there are no segments to score.")
-        first = text[:4096].lstrip().partition("\n")[0]
-        if not forced and may_be_records(first) and (found := self._unnamed(content, text, name)):
-            return self._kept(found)
-        lines = split_lines(text, name, notes)
-        if len(lines) == 1 and notes:
-            name += " (read as one line: only LF or CRLF ends one)" if "\r" in lines[0] else ""
-        self.warnings += notes
-        return Lines(name, lines if forced else without_sentence_marks(lines, name, self.warnings))
+        first, doubt = text[:4096].lstrip().partition("\n")[0], ""
+        if not forced and may_be_records(first):
+            found = self._unnamed(content, first, name)
+            if not isinstance(found, str):
+                return self._kept(found)
+            doubt = found
+        lines = split_lines(text, name)
+        if len(lines) == 1 and "\r" in lines[0].strip():
+            doubt = (
+                f"{name} was read as one line, since a carriage return alone does not end one: "
+                "only LF or CRLF does."
+            )
+        self.warnings += filter(None, (*notes, doubt))
+        lines = lines if forced else without_sentence_marks(lines, name, self.warnings)
+        return Lines(name, lines, doubt)
 
     def _parse(self, content: bytes, name: str, format: str | None) -> "Records":
         from textgauge.io.records import parse_records
@@ -66,32 +74,41 @@ class Loader:
         self.records.append(records)
         return records
 
-    def _unnamed(self, content: bytes, text: str, name: str) -> "Records | None":
-        """Records in a file whose name does not say so, if lines could not be what is meant."""
-        from textgauge.io import vocabulary
+    def _unnamed(self, content: bytes, first: str, name: str) -> "Records | str":
+        """Records in a file whose name does not say so, if lines could not be what is meant.
+
+        Otherwise the file is lines, and this is a warning if they look like records, or nothing.
+        """
         from textgauge.io.fields import is_bare, sure_reference_fields
         from textgauge.io.rows import plain
+        from textgauge.io.vocabulary import is_usual, names_text
 
-        format = apparent_format(text)
-        if format in ("csv", "tsv"):
-            header = map(plain, re.split("[\t,;]", text[:4096].lstrip().partition("\n")[0]))
-            asked = set(map(plain, self.inputs.named_fields))
-            if not any(field in asked or vocabulary.is_usual(field) for field in header):
-                return None
-        with suppress(InputError):
-            records = self._parse(content, name, format)
-            if is_bare(records) or len(records.fields) < 2 - (format == "json"):
-                return None
-            if any(map(records.find, self.inputs.named_fields)):
-                return records
-            if not self.inputs.references and sure_reference_fields(records, ()):
-                return records
-            if any(vocabulary.names_text(plain(field)) for field in records.fields):
-                self.warnings.append(
-                    f"{name} was read as plain lines, but looks like {format} records. If it is, "
-                    f"give it the ending .{format}, or use --input-format or --reference-format."
-                )
-        return None
+        format = apparent_format(first)
+        cells = (
+            re.findall(r'"([^"]*)"\s*:', first) if format == "json" else re.split("[\t,;]", first)
+        )
+        names = set(map(plain, cells))
+        asked = not names.isdisjoint(map(plain, self.inputs.named_fields))
+        if format in ("csv", "tsv") and not (asked or any(map(is_usual, names))):
+            return ""
+        try:
+            records = self._parse(content, name, None)
+        except InputError:
+            if asked or (not self.inputs.references and "references" in names):
+                raise
+            return ""
+        if is_bare(records):
+            return ""
+        if any(map(records.find, self.inputs.named_fields)):
+            return records
+        if not self.inputs.references and sure_reference_fields(records, ()):
+            return records
+        if not any(names_text(plain(field)) for field in records.fields):
+            return ""
+        return (
+            f"{name} was read as plain lines, but looks like {format} records. If it is, give it "
+            f"the ending .{format}, or use --input-format or --reference-format."
+        )
 
     def choose_key(self, outputs: list[File], references: list[File]) -> None:
         """Settle the key, and refuse a field that no file has."""
@@ -154,4 +171,6 @@ def _line_part(file: Lines, column: str, values: Sequence[object]) -> Part:
         hint = f" The last line of {file.name} is blank."
     elif "" in file.lines:
         hint = f" Line {file.lines.index('') + 1} of {file.name} is blank, and counts as a segment."
-    return Part(file.name, len(values), {column: values}, hint=hint)
+    return Part(
+        file.name, len(values), {column: values}, hint=hint, doubt=file.doubt and f" {file.doubt}"
+    )

@@ -12,6 +12,7 @@ from textgauge.io.files import unreadable
 _CLUTTER = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
 _NOTES = re.compile(r"(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?<![a-z])(ref|reference|gold)[a-es]?(?![a-z])", re.IGNORECASE)
+_FOLDER = re.compile(r"(ref|reference|gold)[-_.]?([a-es]|\d*)", re.IGNORECASE)
 
 
 def expand(paths: Sequence[str], others: Collection[str], warnings: list[str]) -> list[str]:
@@ -50,13 +51,11 @@ def stray_references(systems: Sequence[str], references: Sequence[str]) -> Itera
         if system == reference:
             return False
         if system.parent != reference.parent:
-            return system.name == reference.name and bool(_REFERENCE.search(system.parent.name))
+            return system.name == reference.name and bool(_FOLDER.fullmatch(system.parent.name))
         if re.sub(r"\d+", "0", system.name) == re.sub(r"\d+", "0", reference.name):
             return True
-        return any(
-            _REFERENCE.search(ours) and _REFERENCE.search(theirs)
-            for ours, theirs in ((system.name, reference.name), (system.parent.name,) * 2)
-        )
+        named = _REFERENCE.search(system.name) and _REFERENCE.search(reference.name)
+        return bool(named or _FOLDER.fullmatch(system.parent.name))
 
     stray = [s for s in systems if any(alike(Path(s), Path(r)) for r in references)]
     if 0 < len(stray) < len(systems):

@@ -15,6 +15,9 @@ from textgauge.io.tables import read_table
 
 Columns = dict[str, Sequence[Any]]
 
+#: Each tag takes a value in every row, however few rows have the field.
+MOST_TAGS = 500
+
 
 def _tables(records: Records, field: str) -> list[Any]:
     cells = records.column(field)
@@ -132,7 +135,7 @@ def _part(records: Records, columns: Columns, key: str | None, inputs: Inputs) -
 def _key_field(records: Records, inputs: Inputs, key: str | None) -> str | None:
     if inputs.key is not None and not fields.is_bare(records):
         return records.find(inputs.key) or records.key or records.require(inputs.key, "--key")
-    return (key and records.find(key)) or records.key
+    return records.key or (key and records.find(key))
 
 
 def _taken(records: Records, inputs: Inputs, key: str | None, named: Sequence[str]) -> set[str]:
@@ -172,6 +175,9 @@ def _descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:
                 if role in inputs.fields:
                     raise
                 records.warnings.append(f"The field {quoted(field)} gave no {column}: {error}")
+    if len(records.fields) > MOST_TAGS:
+        records.warnings.append(f"{records.name} has over {MOST_TAGS} fields. None became a tag.")
+        return columns
     for field in records.fields:
         if field not in used and not any(isinstance(v, list | dict) for v in records.column(field)):
             columns[f"tags/{field}"] = _tag(records, field)

@@ -46,6 +46,8 @@ def parse_records(
         return workbook_records(content, name, expected, sheet)
     warnings: list[str] = []
     text = decode(content, name, encoding, warnings)
+    if text.startswith("```") and text.rstrip().endswith("\n```"):  # pasted from Markdown
+        text = text[text.index("\n") : text.rindex("```")]
     if not text.strip():
         raise InputError(f"{name} is empty, so there are no segments to score.")
     format = format or apparent_format(text)

@@ -7,7 +7,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.io.json_records import json_values
 from textgauge.validation import as_table
 
-_SLOT = re.compile(r"\s*([^\[\],]+)\[([^\[\]]*)\]\s*(?:,|$)")
+_SLOT = re.compile(r"\s*+([^\[\],]++)\[([^\[\]]*+)\]\s*+(?:,|$)")
 _BOX_ITEM = re.compile(r"([^:]*?)(?:_(\d+))?:(.*)", re.DOTALL)
 
 

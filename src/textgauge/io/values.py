@@ -15,6 +15,7 @@ from textgauge.io.rows import Records
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _LIST = re.compile(rf"\s*\[\s*(?:{_STRING}[\s,]*+)*+\]\s*")
+_NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
 def texts(records: Records, field: str) -> list[str]:
@@ -95,7 +96,8 @@ def numbers(records: Records, field: str) -> dict[str, list[tuple[float, ...]]]:
         for rater in value if isinstance(value, list) else [value]:
             for name, own in rater.items() if isinstance(rater, dict) else [(field, rater)]:
                 items = own if isinstance(own, list) else [own]
-                if given := [_number(item, records, i) for item in items if label(item)]:
+                items = [item for item in items if label(item).lower() not in _NO_NUMBER]
+                if given := [_number(item, records, i) for item in items]:
                     if name not in found:
                         found[name] = [()] * len(records.rows)
                     found[name][i] += tuple(given)

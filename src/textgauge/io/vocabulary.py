@@ -48,5 +48,11 @@ def names_text(name: str) -> bool:
     return name in _TEXTS or bool(NUMBERED_REFERENCE.fullmatch(name))
 
 
+def has_other_role(name: str) -> bool:
+    """Whether a field of this name surely holds something other than outputs."""
+    others = (IDS, SHARED_IDS, TARGET, *ROLES.values())
+    return any(name in names for names in others) or bool(NUMBERED_REFERENCE.fullmatch(name))
+
+
 def is_usual(name: str) -> bool:
     return names_text(name) or name in (*IDS, *SHARED_IDS, "table", "tables")

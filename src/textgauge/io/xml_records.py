@@ -65,7 +65,7 @@ def _webnlg(root: Element, name: str) -> Records:
         row: dict[str, Any] = {key: value for key, value in entry.items() if key != "eid"}
         row["id"] = entry.get("eid") if distinct else str(number)
         triples = entry.findall("modifiedtripleset/mtriple") or entry.findall("*/otriple")
-        row["table"] = [" ".join((triple.text or "").split()) for triple in triples]
+        row["table"] = [(triple.text or "").strip() for triple in triples]
         for lex in entry.iter("lex"):
             text = lex.findtext("text")  # the enriched release nests it
             field = f"references_{lex.get('lang') or 'en'}" if several else "references"
