@@ -232,6 +232,7 @@ def test_coco(read, write):
         ("t.csv", ["MR", '"name[Ada King], born[1815]"']),
         ("t.box", ["name_1:Ada\tname_2:King\timage:<none>\tborn_1:1815"]),
         ("t.txt", ["name|||Ada King\tborn|||1815"]),
+        ("t.tsv", ["name|||Ada King\tborn|||1815"]),
         ("t.txt", ['[["name", "Ada King"], ["born", 1815]]']),
         ("t.jsonl", ['[[["name"], ["Ada", "King"]], [["born"], ["1815"]]]']),
         ("t.jsonl", ['{"name": "Ada King", "born": 1815}']),

@@ -77,7 +77,13 @@ def test_what_the_csv_module_writes_is_read_back(rows, delimiter):
         stream = io.StringIO()
         csv.writer(stream, delimiter=delimiter, quoting=quoting).writerows([("mt", "ref"), *rows])
         records = parse_records(stream.getvalue().encode(), "a", "csv", (), None, None)
-        assert [(row["mt"], row["ref"]) for row in records.rows] == rows
+        if delimiter != "\t" or not any("closes on a later line" in w for w in records.warnings):
+            assert [(row["mt"], row["ref"]) for row in records.rows] == rows
+
+
+def test_quotes_around_full_rows_of_a_tsv_are_a_warning(write):
+    records = read_records(write("a.tsv", ["id\toutput", '1\t"a', '2\tb"']))
+    assert "line 2: a quotation mark closes on a later line" in records.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -163,9 +169,9 @@ def test_xlsx(workbook):
 def test_xlsx_has_the_limit_on_size_and_expands_no_entities(workbook, tmp_path, monkeypatch):
     with zipfile.ZipFile(workbook) as old, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new:
         for name in old.namelist():
-            declaration = b'<!DOCTYPE a [<!ENTITY e "x">]>' if "sheet2" in name else b""
+            declaration = b'<!DOCTYPE a [<!ENTITY e "x">]>' if name == "xl/workbook.xml" else b""
             new.writestr(name, declaration + old.read(name))
-    with pytest.raises(InputError, match="not a readable xlsx"):
+    with pytest.raises(InputError, match=r"not a readable xlsx.*Entities"):
         read_records(tmp_path / "b.xlsx")
     monkeypatch.setattr(content, "LARGEST_FILE", workbook.stat().st_size + 1)
     with pytest.raises(InputError, match="once decompressed"):

@@ -36,15 +36,17 @@ def delimited_records(text: str, name: str, expected: Callable[[str], bool], usu
     if _is_spaced(lines):
         lines = ["\t".join(line.split()) for line in lines]
     lines = [line.replace("\r", _CR) + "\n" for line in lines]
+    warnings: list[str] = []
     limit = csv.field_size_limit(LARGEST_FILE)
     try:
         delimiter = max((usual, *",\t;|"), key=lambda mark: _fit(lines, mark, expected))
-        rows = _rows(lines, delimiter, name, expected)
+        rows = _rows(lines, delimiter, name, expected, warnings)
     finally:
         csv.field_size_limit(limit)
     if "\r" in text:
         rows = [(line, [cell.replace(_CR, "\r") for cell in cells]) for line, cells in rows]
     records = grid_records(rows, find_header(rows, expected), name, "line")
+    records.warnings += [f"{name}, {warning}" for warning in warnings]
     _unquote(records)
     return records
 
@@ -81,12 +83,16 @@ def _fit(lines: list[str], delimiter: str, expected: Callable[[str], bool]) -> t
 
 
 def _rows(
-    lines: list[str], delimiter: str, name: str, expected: Callable[[str], bool]
+    lines: list[str],
+    delimiter: str,
+    name: str,
+    expected: Callable[[str], bool],
+    warnings: list[str],
 ) -> list[Row]:
     """The rows under the first way of quoting that makes a table of them."""
     faults = []
     bare = [(n, line[:-1].split("\t") if line != "\n" else []) for n, line in enumerate(lines, 1)]
-    if delimiter == "\t" and _is_unquoted(bare, lines, expected):
+    if delimiter == "\t" and _is_unquoted(bare, lines, expected, warnings):
         return bare
     for quoting in _QUOTINGS:
         try:
@@ -108,15 +114,23 @@ def _rows(
     raise InputError(f"{name}, {faults[0]}")
 
 
-def _is_unquoted(bare: list[Row], lines: list[str], expected: Callable[[str], bool]) -> bool:
+def _is_unquoted(
+    bare: list[Row], lines: list[str], expected: Callable[[str], bool], warnings: list[str]
+) -> bool:
     """Whether a TSV was joined with tabs and no more, so that its quotation marks are text."""
     body = [row for row in bare[find_header(bare, expected) :] if filled(row[1])]
     if not body or any(len(cells) != len(body[0][1]) for _, cells in body):
         return False
     with suppress(csv.Error):
-        parsed = [cells for _, cells in _parse(lines, "\t", strict=True)]
-        if len(parsed) < len(bare):  # a quote spans lines, each of which is a full row already
-            return len(body[0][1]) > 1
+        parsed = _parse(lines, "\t", strict=True)
+        if spanning := [line for line, cells in parsed if any("\n" in cell for cell in cells)]:
+            if len(body[0][1]) == 1:
+                return False
+            warnings.append(
+                f"line {spanning[0]}: a quotation mark closes on a later line. It was read as "
+                "text, since each line is a full row. If those lines are one cell, save as CSV."
+            )
+            return True
         # A program that quotes would have quoted every cell that holds a quotation mark.
         if any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells):
             return True

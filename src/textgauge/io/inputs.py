@@ -42,7 +42,7 @@ def read_inputs(inputs: Inputs) -> list[Corpus]:
     warnings += stray_references(inputs.hypotheses, inputs.references)
     references = [loader.open(path, inputs.reference_format) for path in reference_paths]
     outputs = [loader.open(path, inputs.input_format) for path in paths]
-    sides = {role: loader.open(path) for role, path in _sides(inputs).items()}
+    sides = _open_sides(loader)
     loader.choose_key(outputs, references)
 
     found, ids = zip(*map(loader.systems, outputs), strict=True)
@@ -65,7 +65,7 @@ def read_references(inputs: Inputs) -> ReferenceSet:
     """References, tables and sources by segment, with no outputs: what a metric is fitted on."""
     loader = Loader(inputs)
     references = [loader.open(path, inputs.reference_format) for path in _reference_paths(loader)]
-    sides = {role: loader.open(path) for role, path in _sides(inputs).items()}
+    sides = _open_sides(loader)
     loader.choose_key([*references, *sides.values()], references or list(sides.values()))
     frame = _references(loader, references)
     if frame is None:
@@ -83,6 +83,11 @@ def _sides(inputs: Inputs) -> dict[str, str]:
     roles = {"source": inputs.source, "table": inputs.tables, "document": inputs.documents}
     tags = {f"tags/{name}": path for name, path in inputs.tags.items()}
     return {role: path for role, path in roles.items() if path is not None} | tags
+
+
+def _open_sides(loader: Loader) -> dict[str, File]:
+    paths = _sides(loader.inputs).items()
+    return {role: loader.open(path, tables=role == "table") for role, path in paths}
 
 
 def _reference_paths(loader: Loader) -> list[str]:

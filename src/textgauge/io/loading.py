@@ -35,13 +35,15 @@ class Loader:
         self.records: list[Records] = []
         self._piped = False
 
-    def open(self, path: str, format: str | None = None) -> File:
+    def open(self, path: str, format: str | None = None, *, tables: bool = False) -> File:
         if path == STANDARD_INPUT:
             if self._piped:
                 raise InputError("Standard input (-) is given twice. It can be read only once.")
             self._piped = True
         forced, format = format is not None, format or format_of(path)
         name, content = shown(path), read_content(path)
+        if tables and format == "tsv" and b"|||" in content[:4096].partition(b"\n")[0]:
+            forced, format = True, "text"  # PARENT's table files have tabs, but no header
         if format not in (None, "text"):
             return self._kept(self._parse(content, name, format))
         notes: list[str] = []

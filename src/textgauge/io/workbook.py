@@ -7,6 +7,8 @@ from collections.abc import Callable
 from io import BytesIO
 from typing import Any, Final
 
+from defusedxml.ElementTree import iterparse
+
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io.content import check_size
 from textgauge.io.grid import Row, filled, find_header, grid_records, recognised
@@ -25,6 +27,11 @@ def workbook_records(
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()), name)
+            # Entities are declared before the root, and openpyxl refuses them only in some parts.
+            for member in archive.namelist():
+                if member.endswith((".xml", ".rels")):
+                    with archive.open(member) as part:
+                        next(iterparse(part, events=("start",)))
         with warnings.catch_warnings(action="ignore"):  # of styles, which are not read
             sheets = _sheets(content, name)
     except InputError:
