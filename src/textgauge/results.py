@@ -7,6 +7,9 @@ from typing import Final, Literal
 #: The version of every command's JSON output. Keys may be added without raising it.
 JSON_FORMAT: Final = 1
 
+#: What a table is for: reading in a terminal, a paper, or further work in a spreadsheet.
+Purpose = Literal["screen", "paper", "data"]
+
 
 @dataclass(frozen=True)
 class Figure:

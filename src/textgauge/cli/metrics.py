@@ -21,11 +21,11 @@ from textgauge.run.notices import announce
 def metrics(name: str | None, format: str) -> None:
     """List the metrics and protocols, or show the one called NAME in full."""
     if name is not None and name.lower() in PROTOCOLS:
-        emit(format, lambda: _protocol(name.lower()), lambda: [_protocols_table([name.lower()])])
+        emit(format, lambda: _protocol(name.lower()), lambda _: [_protocols_table([name.lower()])])
         return
     if name is not None:
         entry = _describe(name)
-        emit(format, lambda: entry, lambda: [_options_table(entry)])
+        emit(format, lambda: entry, lambda _: [_options_table(entry)])
         return
     entries, warnings = [], []
     for known in registry.names():
@@ -35,7 +35,7 @@ def metrics(name: str | None, format: str) -> None:
             warnings.append(str(error))
     protocols = list(map(_protocol, PROTOCOLS))
     data = {"metrics": entries, "protocols": protocols, "warnings": announce(warnings)}
-    emit(format, lambda: data, lambda: [_overview(entries), _protocols_table(list(PROTOCOLS))])
+    emit(format, lambda: data, lambda _: [_overview(entries), _protocols_table(list(PROTOCOLS))])
 
 
 def _protocol(name: str) -> dict[str, Any]:

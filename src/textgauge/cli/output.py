@@ -5,12 +5,15 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
+from textgauge.errors import InputError
 from textgauge.report import tables as render
-from textgauge.results import Table
+from textgauge.report.files import PURPOSES, save_tables
+from textgauge.results import Purpose, Table
 
 format_option = click.option(
     "--format",
@@ -21,6 +24,20 @@ format_option = click.option(
 )
 
 
+def _table_file(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
+    if path is not None and Path(path).suffix.lower() not in PURPOSES:
+        raise InputError(f"--export cannot write {path}. End the name in {', '.join(PURPOSES)}.")
+    return path
+
+
+export_option = click.option(
+    "--export",
+    metavar="FILE",
+    callback=_table_file,
+    help=f"Also write the results as a table: {', '.join(PURPOSES)}.",
+)
+
+
 def is_styled() -> bool:
     """Whether standard output takes bold and colour."""
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
@@ -28,15 +45,23 @@ def is_styled() -> bool:
     return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
 
 
-def emit(format: str, data: Callable[[], object], tables: Callable[[], Sequence[Table]]) -> None:
-    """Print a result, building only the form that was asked for."""
+def emit(
+    format: str,
+    data: Callable[[], object],
+    tables: Callable[[Purpose], Sequence[Table]],
+    export: str | None = None,
+) -> None:
+    """Print a result, and export it if asked, building only the forms that are needed."""
+    if export is not None:
+        save_tables(tables(PURPOSES[Path(export).suffix.lower()]), export)
     if format == "json":
         text = json.dumps(_finite(data()), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
     elif format == "table":
-        text = render.as_text(tables(), styled=is_styled())
+        text = render.as_text(tables("screen"), styled=is_styled())
+    elif format == "csv":
+        text = render.as_csv(tables("data"))
     else:
-        writers = {"csv": render.as_csv, "markdown": render.as_markdown, "latex": render.as_latex}
-        text = writers[format](tables())
+        text = (render.as_latex if format == "latex" else render.as_markdown)(tables("paper"))
     sys.stdout.write(text)
     sys.stdout.flush()
 

@@ -44,10 +44,3 @@ def frame_of(table: Table) -> Any:
     pandas = import_extra("pandas", extra="pandas", purpose="to_pandas")
     header, *rows = tables.flat_rows(table)
     return pandas.DataFrame(rows, columns=header)
-
-
-def views_of(result: Displayable, format: str) -> Sequence[Table]:
-    """The tables of a result that suit an output format."""
-    if format in ("csv", "xlsx"):
-        return [result._data_table()]
-    return result._screen_tables() if format == "table" else result._paper_tables()

@@ -6,14 +6,15 @@ from typing import Final
 
 from textgauge.io.files import AnyPath, replacing
 from textgauge.report import escaping, tables
-from textgauge.results import Table
+from textgauge.results import Purpose, Table
 
 _WRITERS: Final = {".csv": tables.as_csv, ".md": tables.as_markdown, ".tex": tables.as_latex}
-TABLE_SUFFIXES: Final = (*_WRITERS, ".xlsx")
+#: The suffixes that can be written, and what each kind of file is for.
+PURPOSES: Final[dict[str, Purpose]] = {".csv": "data", ".xlsx": "data", ".md": "paper", ".tex": "paper"}
 
 
 def save_tables(content: Sequence[Table], path: AnyPath) -> None:
-    """Write tables in the format of the path's suffix, one of `TABLE_SUFFIXES`."""
+    """Write tables in the format of the path's suffix, one of `PURPOSES`."""
     suffix = Path(path).suffix.lower()
     with replacing(path) as scratch:
         if suffix == ".xlsx":

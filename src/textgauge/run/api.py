@@ -12,7 +12,7 @@ from textgauge.metrics.base import Metric
 from textgauge.metrics.protocols import protocol_named
 from textgauge.metrics.registry import DEFAULT_METRICS, resolve
 from textgauge.run.notices import announce
-from textgauge.run.run import Run
+from textgauge.run.run import Run, contents
 from textgauge.run.scored import Found, Scored
 from textgauge.run.scores import Scores
 from textgauge.threads import thread_count
@@ -108,6 +108,28 @@ def load(path: AnyPath) -> Run:
     return Run(scored)
 
 
+def with_metrics(
+    run: Run, specs: Sequence[str], protocol: str | None, lang: str | None, threads: int | None
+) -> Run:
+    """The run with these metrics: its own where a spec is one's key or signature, else scored."""
+    old = contents(run)
+    signatures = {key.lower(): metric.signature for key, metric in old.metrics.items()}
+    named = {spec: signatures.get(spec.lower(), spec) if lang is None else spec for spec in specs}
+    typed = {signature: spec for spec, signature in named.items()}
+    chosen = choose_metrics(named.values(), protocol, lang)
+    chosen = {typed.get(key, key): metric for key, metric in chosen.items()}
+    held = {key: k for key, m in chosen.items() for k, own in old.metrics.items() if m == own}
+    fresh = {key: metric for key, metric in chosen.items() if key not in held}
+    new = contents(run_metrics(old.corpora, fresh, threads, lang, old.warnings)) if fresh else old
+    sources = {key: (old, held[key]) if key in held else (new, key) for key in chosen}
+    found = {
+        system: {key: source.found(system)[k] for key, (source, k) in sources.items()}
+        for system in old.scores
+    }
+    metrics = {key: source.metrics[k] for key, (source, k) in sources.items()}
+    return Run(Scored.of(old.corpora, metrics, found, new.warnings))
+
+
 def choose_metrics(metrics: Metrics, protocol: str | None, lang: str | None) -> dict[str, Metric]:
     if protocol is None:
         return resolve(DEFAULT_METRICS if metrics is None else metrics, lang=lang)
@@ -121,6 +143,7 @@ def run_metrics(
     metrics: Mapping[str, Metric],
     threads: int | None,
     lang: str | None = None,
+    announced: Sequence[str] = (),
 ) -> Run:
     """Score every system of every corpus, after refusing whatever can be refused at once."""
     threads = thread_count(threads)
@@ -144,4 +167,5 @@ def run_metrics(
                 warnings += found.warnings
                 for i, name in enumerate(corpus.systems):
                     scores[name][key] = *found.summaries[i], found.statistics[i]
-    return Run(Scored.of(corpora, metrics, scores, announce(warnings)))
+    warnings = [*announced, *announce(text for text in warnings if text not in announced)]
+    return Run(Scored.of(corpora, metrics, scores, warnings))

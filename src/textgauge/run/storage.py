@@ -16,13 +16,13 @@ from textgauge._version import __version__
 from textgauge.corpus import COLUMNS, Corpus
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath, replacing, unreadable
+from textgauge.io.run_files import MANIFEST
 from textgauge.metrics import registry
 from textgauge.metrics.base import Array, Metric
 from textgauge.run.scored import Found, Scored
 from textgauge.validation import build_corpus
 
 FORMAT: Final = 1
-MANIFEST: Final = "textgauge-run.json"
 
 # Statistics that are mostly zeros shrink several hundred times, so only a large file is suspect.
 _MOST_BYTES = 16 << 30

@@ -1,0 +1,88 @@
+"""What every command that needs scores takes: a saved run, or inputs and metrics."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from textgauge.cli.inputs import Command, input_options
+from textgauge.errors import InputError
+from textgauge.io.files import check_writable
+from textgauge.io.inputs import Inputs, read_inputs
+from textgauge.io.run_files import is_run
+from textgauge.metrics.specs import split_specs
+from textgauge.run.api import choose_metrics, load, run_metrics, with_metrics
+from textgauge.run.run import Run
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Inputs
+    metrics: Sequence[str] = ()
+    protocol: str | None = None
+    lang: str | None = None
+    threads: int | None = None
+
+    def run(self) -> Run:
+        saved = [path for path in self.inputs.hypotheses if is_run(path)]
+        if not saved:
+            chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
+            return run_metrics(read_inputs(self.inputs), chosen, self.threads, self.lang)
+        if len(self.inputs.hypotheses) > 1 or self.inputs != Inputs(self.inputs.hypotheses):
+            raise InputError(
+                f"{saved[0]} is a saved run, which holds its own texts. Give it alone, without "
+                "other files or flags that describe files."
+            )
+        run = load(saved[0])
+        if self.metrics or self.protocol:
+            specs = [spec for given in self.metrics for spec in split_specs(given)]
+            return with_metrics(run, specs, self.protocol, self.lang, self.threads)
+        if self.lang:
+            raise InputError(f"{saved[0]} is scored already. To use --lang, name metrics with -m.")
+        return run
+
+    def check_targets(self, *paths: str | None) -> None:
+        """Refuse, before the work is done, a file that cannot be written or that is an input."""
+        inputs = self.inputs
+        sides = inputs.source, inputs.tables, inputs.documents, *inputs.tags.values()
+        given = [Path(path) for path in (*inputs.hypotheses, *inputs.references, *sides) if path]
+        for path in (path for path in paths if path is not None):
+            check_writable(path)
+            if Path(path).exists() and any(p.exists() and p.samefile(path) for p in given):
+                raise InputError(f"{path} is one of the inputs. Write to another file.")
+
+
+_OPTIONS = (
+    click.option(
+        "--metric",
+        "-m",
+        "metrics",
+        metavar="SPEC",
+        multiple=True,
+        help="A name, name:key=value,... or a signature. Repeat it, or use commas, for more. "
+        "By default bleu,chrf,rougeL, or those of a saved run.",
+    ),
+    click.option(
+        "--protocol", metavar="NAME", help="A field's metrics: wmt, e2e, webnlg, coco or cnndm."
+    ),
+    click.option(
+        "--lang", metavar="CODE", help="The language of the outputs; it picks the tokeniser."
+    ),
+    click.option("--threads", type=int, metavar="N", help="All cores by default."),
+)
+
+
+def job_options(command: Command) -> Command:
+    """Add the inputs and the choice of metrics to a command, which gets them as a `Job`, `job`."""
+
+    @functools.wraps(command)
+    def gather(*arguments: Any, **options: Any) -> None:
+        names = ("inputs", "metrics", "protocol", "lang", "threads")
+        command(*arguments, job=Job(*map(options.pop, names)), **options)
+
+    for option in reversed(_OPTIONS):
+        gather = option(gather)
+    return input_options(gather)
