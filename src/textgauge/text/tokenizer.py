@@ -66,6 +66,18 @@ class Tokenizer:
             shared[self, by_line] = batch
         return batch
 
+    def number(self, columns: Iterable[tuple[str, ...]]) -> _native.Words:
+        """The texts of all the columns in a row, with one number for a word wherever it stands."""
+        words = _native.Words()
+        for texts in columns:
+            if isinstance(self.rule, Scheme):
+                words.read(self._compiled, texts)
+            elif isinstance(self.rule, Ptb):
+                words.read(self._compiled, self.rule.rewrite(texts))
+            else:
+                words.extend(map(self, texts))
+        return words
+
     @cached_property
     def _compiled(self) -> _native.Tokenizer:
         if isinstance(self.rule, Ptb):
