@@ -17,6 +17,7 @@ void bind_inspection(nb::module_& module);
 void bind_tokenizer(nb::module_& module);
 void bind_batch(nb::module_& module);
 void bind_overlap(nb::module_& module);
+void bind_weighted(nb::module_& module);
 
 // Positions within a text are 32-bit. The corpus refuses texts far below this.
 constexpr size_t kLongestText = size_t{1} << 26;

@@ -6,4 +6,5 @@ NB_MODULE(_native, module) {
     textgauge::bind_tokenizer(module);
     textgauge::bind_batch(module);
     textgauge::bind_overlap(module);
+    textgauge::bind_weighted(module);
 }

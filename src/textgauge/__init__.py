@@ -14,6 +14,7 @@ from textgauge.errors import InputError
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
 from textgauge.run.api import evaluate, score
+from textgauge.run.fitting import fit
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
 
@@ -26,6 +27,7 @@ __all__ = [
     "Scores",
     "__version__",
     "evaluate",
+    "fit",
     "metric",
     "score",
 ]

@@ -1,6 +1,6 @@
 """The compiled loops (src/native). Callers have validated their input."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 
 import numpy as np
@@ -75,3 +75,57 @@ def lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
 def union_lcs_overlap(batch: Batch, /) -> NDArray[np.float64]: ...
 def word_edits(batch: Batch, /) -> NDArray[np.float64]: ...
 def ter_edits(batch: Batch, /) -> NDArray[np.float64]: ...
+
+class Words:
+    """A list of tokenised texts with one vocabulary. It must not change once it has a Layout."""
+
+    def read(self, tokenizer: Tokenizer, texts: tuple[str, ...], /) -> None: ...
+    def extend(self, texts: Iterable[Iterable[str]], /) -> None: ...
+    def replace(self, replacements: Iterable[Iterable[str]], /) -> None:
+        """Put these tokens for each word of the vocabulary, wherever it stands."""
+
+    def vocabulary(self) -> list[str]: ...
+    def lengths(self) -> NDArray[np.int64]: ...
+
+class Layout:
+    """The texts are each system's hypotheses, the references, records' values, then their names.
+
+    The lists are offsets by segment. `records` may be empty, and the names may be left out.
+    """
+
+    def __init__(
+        self, words: Words, systems: int, references: list[int], records: list[int], /
+    ) -> None: ...
+
+class CountTable:
+    def __init__(self, sequences: Iterable[Iterable[str]], counts: list[float], /) -> None: ...
+    def __add__(self, other: CountTable, /) -> CountTable: ...
+    def as_dict(self) -> dict[tuple[str, ...], float]: ...
+    def least(self) -> float:
+        """The lowest count above 0; 0 if there is none."""
+
+    def exceeds_a_prefix(self) -> bool:
+        """Whether a sequence is counted more often than the same less its last word."""
+
+def count_ngrams(layout: Layout, order: int, once_a_segment: bool, /) -> CountTable: ...
+def count_cooccurrences(layout: Layout, /) -> CountTable: ...
+def cider_similarities(
+    layout: Layout, frequencies: CountTable, documents: float, defended: bool, threads: int, /
+) -> NDArray[np.float64]:
+    """systems x references, from 0 to 1. `defended` gives CIDEr-D."""
+
+def nist_information(
+    layout: Layout, counts: CountTable, words: float, order: int, each_alone: bool, threads: int, /
+) -> NDArray[np.float64]:
+    """systems x segments x (1, references, their words, information..., n-grams...).
+
+    With `each_alone` there is a row for each reference instead.
+    """
+
+def parent_overlap(
+    layout: Layout, cooccurrences: CountTable | None, threads: int, /
+) -> NDArray[np.float64]:
+    """systems x references x (4 precisions, 4 recalls, coverage by hypothesis, by reference)."""
+
+def parent_evidence(layout: Layout, cooccurrences: CountTable | None, /) -> list[float]:
+    """For a sole hypothesis: each token's entailment, then each record's coverage or NaN."""

@@ -26,6 +26,9 @@ _BUILT_IN: Final = {
     "rougeLsum": "overlap.rouge:RougeLsum",
     "rougeS": "overlap.rouge:RougeS",
     "rougeSU": "overlap.rouge:RougeSU",
+    "cider": "overlap.cider:Cider",
+    "nist": "overlap.nist:Nist",
+    "parent": "overlap.parent:Parent",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

@@ -1,0 +1,99 @@
+"""The base of metrics whose weights are counted in a corpus, or read from a file of counts."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import ClassVar, Self
+
+import numpy as np
+
+from textgauge import _native
+from textgauge.corpus import Corpus, References
+from textgauge.errors import InputError
+from textgauge.io.files import digest, read_bytes
+from textgauge.metrics.base import Array
+from textgauge.metrics.fitted_counts import Counts, differences, parse_counts
+from textgauge.metrics.options import internal, option, spell
+from textgauge.metrics.words import WordMetric, lowercase_option
+
+# A loop that scores small batches would otherwise spend all its time reading the same file.
+_parse_counts = lru_cache(maxsize=3)(parse_counts)
+
+
+def counts_option(description: str, *aliases: str) -> str | None:
+    """The field `counts`, in a subclass's own words."""
+    return option(None, description, aliases=aliases)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedMetric(WordMetric):
+    """`fit` gives a copy that holds its counts, and only that copy can give statistics."""
+
+    #: The metric's name in its files.
+    family: ClassVar[str]
+
+    lowercase: bool = lowercase_option(True)
+    counts: str | None = counts_option("A file of counts, from tg.fit.")
+    fitted: Counts | None = internal(None)
+
+    @abstractmethod
+    def count(self, corpus: Corpus) -> Counts:
+        """The counts of a corpus's references. Its hypotheses are not read."""
+
+    def settings(self) -> dict[str, str]:
+        """The options that decide what is counted."""
+        settings = {"tokenize": spell(self.tokenize), "lowercase": spell(self.lowercase)}
+        if self.normalize:
+            settings["normalize"] = self.normalize
+        if model := super().resource_digest():
+            settings["spm_model"] = model
+        return settings
+
+    def fit(self, corpus: Corpus, threads: int) -> Self:
+        return replace(self, fitted=self._read(self.counts) if self.counts else self.count(corpus))
+
+    def input_warnings(self, corpus: Corpus) -> Iterator[str]:
+        """The warnings that concern the references and tables, and so fitting as well."""
+        return super().warnings(corpus, np.empty((0, len(corpus), 0)))
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        return self.input_warnings(corpus)
+
+    def resource_digest(self) -> str | None:
+        model = super().resource_digest()
+        if self.counts is None:
+            return model
+        return digest((model or "").encode() + read_bytes(self.counts))
+
+    def _read(self, path: str) -> Counts:
+        counts = _parse_counts(read_bytes(path), path, self.family)
+        if counts.settings is not None:
+            theirs, ours = differences(counts.settings, self.settings())
+            if theirs:
+                raise InputError(
+                    f"{path} was counted with {theirs}, but {self.name} has {ours}. Give it the "
+                    "same options, or fit the counts again."
+                )
+        return counts
+
+    def _count_ngrams(
+        self, corpus: Corpus, order: int, *, once_a_segment: bool
+    ) -> tuple[_native.CountTable, int]:
+        """The references' n-grams, and the number of their words."""
+        assert corpus.references is not None
+        words = self.tokenizer().number([corpus.references.texts])
+        layout = _native.Layout(words, 0, corpus.references.offsets.tolist(), [])
+        return _native.count_ngrams(layout, order, once_a_segment), int(words.lengths().sum())
+
+    def _layout(self, corpus: Corpus) -> _native.Layout:
+        assert corpus.references is not None
+        words = self.tokenizer().number([*corpus.systems.values(), corpus.references.texts])
+        return _native.Layout(words, len(corpus.systems), corpus.references.offsets.tolist(), [])
+
+    def _fit_for_pairs(self, corpus: Corpus, threads: int) -> Self:
+        """Fitted once, with each reference as a segment of its own."""
+        assert corpus.references is not None
+        texts = corpus.references.texts
+        apart = References(texts, np.arange(len(texts) + 1))
+        return self.fit(Corpus(systems={"": texts}, references=apart), threads)

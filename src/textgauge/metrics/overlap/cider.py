@@ -1,0 +1,88 @@
+"""CIDEr-D and CIDEr (Vedantam et al. 2015), equal to coco-caption's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from textgauge import _native
+from textgauge.corpus import Corpus
+from textgauge.errors import InputError
+from textgauge.metrics.base import Array, ratio
+from textgauge.metrics.fitted import FittedMetric, counts_option
+from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.options import option
+from textgauge.metrics.paired import summed_rows
+from textgauge.metrics.words import tokenize_option
+from textgauge.text.tokenizer import Splitter
+
+_ORDER = 4
+_PERFECT = 1000  # coco-caption's 10, times 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cider(FittedMetric):
+    """Mean cosine with the references, over n-grams weighted by how few segments have them.
+
+    A row is (mean similarity to the references, 1). The weights come from the references of all
+    segments, so a segment's score depends on the others unless `counts` names a file.
+    """
+
+    family = "cider"
+    scale = (0, _PERFECT)
+
+    variant: Literal["d", "plain"] = option(
+        "d", "CIDEr-D clips repeated n-grams and penalises a gap in length; plain CIDEr does not."
+    )
+    tokenize: str | Splitter = tokenize_option("ptb")
+    counts: str | None = counts_option(
+        "A file of document frequencies, from tg.fit. By default they come from the references.",
+        "df",
+        "document_frequencies",
+    )
+
+    def count(self, corpus: Corpus) -> Counts:
+        table, _ = self._count_ngrams(corpus, _ORDER, once_a_segment=True)
+        return Counts(self.family, self.settings(), len(corpus), table)
+
+    def fit(self, corpus: Corpus, threads: int) -> Self:
+        metric = super().fit(corpus, threads)
+        counts = metric.fitted
+        assert counts is not None
+        if counts.total == 1:
+            found = "there is only one segment"
+        elif counts.table.least() == counts.total:
+            found = f"all {counts.total} segments have the same references"
+        else:
+            return metric
+        raise InputError(
+            f"CIDEr needs several different segments or supplied document frequencies, and "
+            f"{f'in {self.counts} ' if self.counts else ''}{found}, which makes every weight and "
+            f"every score 0. Score the whole test set at once, or give {self.name}:counts=FILE, "
+            "a file that tg.fit made from a larger corpus."
+        )
+
+    def statistics(self, corpus: Corpus, threads: int) -> Array:
+        references = corpus.references
+        assert references is not None
+        means = summed_rows(self._similarities(corpus, threads), references) / references.counts
+        return np.stack([means, np.ones_like(means)], axis=-1)
+
+    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
+        return _PERFECT * self._fit_for_pairs(corpus, threads)._similarities(corpus, threads)
+
+    def from_totals(self, totals: Array) -> Array:
+        return _PERFECT * ratio(totals[..., 0], totals[..., 1])
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from super().warnings(corpus, statistics)
+        assert self.fitted is not None
+        if not self.fitted.table.least():
+            yield f"{self.name}: the tokeniser finds no word in any reference, so the score is 0."
+
+    def _similarities(self, corpus: Corpus, threads: int) -> Array:
+        assert self.fitted is not None
+        return _native.cider_similarities(
+            self._layout(corpus), self.fitted.table, self.fitted.total, self.variant == "d", threads
+        )
