@@ -155,6 +155,9 @@ def _table(value: object, place: str) -> Table:
     records = value.items() if isinstance(value, Mapping) else _items(value, place)
     table = []
     for k, record in enumerate(records):
+        if _is_plain_record(record):
+            table.append(tuple(record))
+            continue
         where = f"Record {k + 1} of {place}"
         members = () if isinstance(record, str) else _items(record, where)
         if len(members) not in (2, 3):
@@ -164,6 +167,16 @@ def _table(value: object, place: str) -> Table:
             )
         table.append(tuple(_member(member, where) for member in members))
     return tuple(table)
+
+
+def _is_plain_record(record: object) -> bool:
+    """The usual case, told quickly: checking each member takes longer than PARENT itself."""
+    if not isinstance(record, (list, tuple)) or not 2 <= len(record) <= 3:
+        return False
+    try:
+        return len("".join(record)) <= LONGEST_TEXT
+    except TypeError:
+        return False
 
 
 def _member(value: object, place: str) -> str:
