@@ -41,11 +41,17 @@ def rated(path, system=None):
     return tuple([row.get(key) for row in rows] for key in ("hypothesis", "references", "table"))
 
 
+def tokenised(hypotheses, references, tables):
+    split = tg.metric("cider").tokenizer().split
+    return (
+        [" ".join(tokens) for tokens in split(hypotheses)],
+        [[" ".join(tokens) for tokens in split(group)] for group in references],
+        tables,
+    )
+
+
 def coco_cider(hypotheses, references, _):
-    """The peer is given its tokens: the time of its Java tokeniser is left out."""
-    split = tg.metric("cider").tokenizer()
-    ours = {i: [" ".join(split(text))] for i, text in enumerate(hypotheses)}
-    theirs = {i: [" ".join(split(text)) for text in group] for i, group in enumerate(references)}
+    ours, theirs = {i: [text] for i, text in enumerate(hypotheses)}, dict(enumerate(references))
     return lambda: 100 * Cider().compute_score(theirs, ours)[0]
 
 
@@ -68,22 +74,27 @@ def main():
     restaurants = e2e(data)
     captions = rated(data / "thumb-coco/rated.jsonl", "VinVL-large")
     triples = rated(data / "webnlg2020-en/rated.jsonl.gz")
-    cases = [
-        ("cider", "E2E, tgen", restaurants, "pycocoevalcap", coco_cider),
-        ("cider", "THumB, VinVL-large", captions, "pycocoevalcap", coco_cider),
-        ("nist", "E2E, tgen", restaurants, "plain Python", plain_nist),
-        ("parent", "E2E, tgen", restaurants, "plain Python", plain_parent),
-        ("parent", "WebNLG, rated outputs", triples, "plain Python", plain_parent),
-    ]
+    cases = []
+    for title, raw in (("E2E", restaurants), ("THumB", captions)):
+        tokens = tokenised(*raw)
+        coco = ("pycocoevalcap", *best_time(coco_cider(*tokens), 3))
+        cases += [("cider:tokenize=none", title, tokens, coco), ("cider", title, raw, coco)]
+    for name, title, raw, twin in (
+        ("nist", "E2E", restaurants, plain_nist),
+        ("parent", "E2E", restaurants, plain_parent),
+        ("parent", "WebNLG", triples, plain_parent),
+    ):
+        cases.append((name, title, raw, ("plain Python", *best_time(twin(*raw), 3))))
+
     rows = []
-    for name, title, (hypotheses, references, tables), peer, prepare in cases:
+    for name, title, (hypotheses, references, tables), (peer, theirs, value) in cases:
         columns = {"references": references, "tables": tables if name == "parent" else None}
 
         def ours(name=name, hypotheses=hypotheses, columns=columns):
-            return tg.score(hypotheses, metrics=name, threads=1, **columns)[name].score
+            (found,) = tg.score(hypotheses, metrics=name, threads=1, **columns).values()
+            return found.score
 
         seconds, score = best_time(ours, 15, before=ptb._word.cache_clear)
-        theirs, value = best_time(prepare(hypotheses, references, tables), 2)
         rows.append(
             [
                 name,
@@ -92,7 +103,7 @@ def main():
                 f"{theirs / seconds:.1f}x {peer} ({1000 * theirs:,.0f} ms, {value:.4f})",
             ]
         )
-    print("CPU time on one thread, with the score. Only textgauge's time includes tokenising.\n")
+    print("CPU time on one thread, with the score. Each peer is always given tokens.\n")
     print_table(["metric", "data (segments)", "textgauge", "peer"], rows)
 
 

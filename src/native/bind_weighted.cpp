@@ -68,6 +68,8 @@ void construct(CountTable* self, nb::handle sequences, const std::vector<double>
     Words keys;
     extend(keys, sequences);
     if (keys.size() != counts.size()) throw nb::value_error("expected a count for each sequence");
+    if (!std::all_of(counts.begin(), counts.end(), [](double count) { return count >= 0; }))
+        throw nb::value_error("a count is negative");
     CountTable table;
     const std::vector<uint32_t> words = table.add_words(keys.vocabulary());
     for (size_t k = 0; k < keys.size(); ++k) {
@@ -152,6 +154,7 @@ CountTable checked_count_ngrams(const Layout& layout, size_t order, bool once_a_
 void bind_weighted(nb::module_& module) {
     nb::class_<Words>(module, "Words")
         .def(nb::init<>())
+        .def("copy", [](const Words& words) { return words; })
         .def("read", &read_texts)
         .def("extend", &extend)
         .def("replace", &replace)

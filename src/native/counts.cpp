@@ -59,18 +59,28 @@ void NgramBags::fill(const std::vector<Tokens>& texts, size_t order) {
         Numbering numbering(storage_, tokens);
         const auto first = static_cast<uint32_t>(size());
         uint32_t* at = at_.data();
-        for (const Tokens text : texts) {
-            for (size_t i = 0; i < ngram_count(text.size, n); ++i) {
-                const Ngram ngram{at[i], text[i + n - 1]};
-                const uint32_t id = first + numbering.number({ngram.prefix, ngram.word});
-                ngrams[id] = ngram;
-                at[i] = entries[used].ngram = id;
-                used += counts[id]++ == 0;
+        for (size_t t = 0; t < texts_; ++t) {
+            const Tokens text = texts[t];
+            const size_t places = ngram_count(text.size, n);
+            for (size_t i = 0; i < places; ++i)
+                at[i] = numbering.number({uint64_t{at[i]} << 32 | text[i + n - 1]}) + first;
+            // A text that repeats no shorter n-gram repeats none of these.
+            if (n > 1 && bag(t, n - 1).size() > places) {
+                for (size_t i = 0; i < places; ++i) entries[used++] = {at[i], 1};
+            } else {
+                for (size_t i = 0; i < places; ++i) ++counts[at[i]];
+                for (size_t i = 0; i < places; ++i) {
+                    const uint32_t count = std::exchange(counts[at[i]], 0);
+                    entries[used] = {at[i], count};
+                    used += count > 0;
+                }
             }
-            for (size_t k = bag_start_.back(); k < used; ++k)
-                entries[k].count = std::exchange(counts[entries[k].ngram], 0);
             bag_start_.push_back(used);
             at += text.size;
+        }
+        for (uint32_t k = 0; k < numbering.size(); ++k) {
+            const uint64_t key = storage_.keys[k + 1].low;
+            ngrams[first + k] = {static_cast<uint32_t>(key >> 32), static_cast<uint32_t>(key)};
         }
         first_ngram_.push_back(first + numbering.size());
     }

@@ -61,6 +61,7 @@ public:
     };
     struct Bag {
         const Entry *first, *last;
+        size_t size() const { return static_cast<size_t>(last - first); }
         const Entry* begin() const { return first; }
         const Entry* end() const { return last; }
     };

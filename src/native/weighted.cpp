@@ -24,7 +24,10 @@ public:
         : frequencies_(frequencies),
           words_(words),
           rarest_(std::log(documents)),
-          defended_(defended) {}
+          defended_(defended) {
+        for (double frequency = 0; frequency <= std::min(documents, 1000.0); ++frequency)
+            usual_.push_back(squared_weight(frequency));
+    }
 
     // out[s * stride + r] becomes the similarity of hypothesis s and reference r.
     void score(const std::vector<Tokens>& texts, size_t systems, size_t stride, double* out) {
@@ -41,15 +44,19 @@ public:
     }
 
 private:
+    double squared_weight(double frequency) const {
+        if (frequency < static_cast<double>(usual_.size()))
+            return usual_[static_cast<size_t>(frequency)];
+        const double weight = rarest_ - std::log(std::max(frequency, 1.0));
+        return weight * weight;
+    }
+
     void weigh(const std::vector<Tokens>& texts) {
         bags_.fill(texts, kCiderOrder);
         bags_.find_nodes(frequencies_, words_, nodes_);
         squares_.resize(bags_.size());
-        for (size_t g = 0; g < bags_.size(); ++g) {
-            const double frequency = frequencies_.count(nodes_[g]);
-            const double weight = frequency > 1 ? rarest_ - std::log(frequency) : rarest_;
-            squares_[g] = weight * weight;
-        }
+        for (size_t g = 0; g < bags_.size(); ++g)
+            squares_[g] = squared_weight(frequencies_.count(nodes_[g]));
         norms_.clear();
         for (size_t text = 0; text < texts.size(); ++text)
             for (size_t n = 1; n <= kCiderOrder; ++n) {
@@ -88,6 +95,7 @@ private:
     const bool defended_;
     NgramBags bags_;
     std::vector<uint32_t> nodes_, held_;
+    std::vector<double> usual_;  // the squared weights of the lowest frequencies
     std::vector<double> squares_, norms_;
 };
 

@@ -5,8 +5,8 @@
 
 namespace textgauge {
 
-// Which text of a `Words` is which. They stand in this order: each system's hypotheses, the
-// references, and for PARENT each record's value and then, if it reads them, each record's name.
+// Which text of a `Words` is which. They stand in this order: the references, each system's
+// hypotheses, and for PARENT each record's value and then, if it reads them, each record's name.
 class Layout {
 public:
     // `records` is empty where there are no tables.
@@ -22,8 +22,10 @@ public:
     size_t first_record(size_t segment) const { return records_.empty() ? 0 : records_[segment]; }
     bool has_names() const { return words_.size() == first_value() + 2 * records(); }
 
-    Tokens hypothesis(size_t system, size_t i) const { return words_[system * segments() + i]; }
-    Tokens reference(size_t r) const { return words_[systems_ * segments() + r]; }
+    Tokens hypothesis(size_t system, size_t i) const {
+        return words_[references() + system * segments() + i];
+    }
+    Tokens reference(size_t r) const { return words_[r]; }
     Tokens value(size_t record) const { return words_[first_value() + record]; }
     Tokens name(size_t record) const { return words_[first_value() + records() + record]; }
     // A segment's hypotheses in the order of the systems, then its references.

@@ -79,6 +79,7 @@ def ter_edits(batch: Batch, /) -> NDArray[np.float64]: ...
 class Words:
     """A list of tokenised texts with one vocabulary. It must not change once it has a Layout."""
 
+    def copy(self) -> Words: ...
     def read(self, tokenizer: Tokenizer, texts: tuple[str, ...], /) -> None: ...
     def extend(self, texts: Iterable[Iterable[str]], /) -> None: ...
     def replace(self, replacements: Iterable[Iterable[str]], /) -> None:
@@ -88,7 +89,7 @@ class Words:
     def lengths(self) -> NDArray[np.int64]: ...
 
 class Layout:
-    """The texts are each system's hypotheses, the references, records' values, then their names.
+    """The texts are the references, each system's hypotheses, records' values, then their names.
 
     The lists are offsets by segment. `records` may be empty, and the names may be left out.
     """

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References
+from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import InputError
 from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array
@@ -19,6 +19,17 @@ from textgauge.metrics.words import WordMetric, lowercase_option
 
 # A loop that scores small batches would otherwise spend all its time reading the same file.
 _parse_counts = lru_cache(maxsize=3)(parse_counts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """The references that were counted, so that scoring need not tokenise them again."""
+
+    texts: Texts
+    words: _native.Words
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        return type(None), ()  # of no use to another process
 
 
 def counts_option(description: str, *aliases: str) -> str | None:
@@ -36,6 +47,7 @@ class FittedMetric(WordMetric):
     lowercase: bool = lowercase_option(True)
     counts: str | None = counts_option("A file of counts, from tg.fit.")
     fitted: Counts | None = internal(None)
+    seen: _Seen | None = internal(None)
 
     @abstractmethod
     def count(self, corpus: Corpus) -> Counts:
@@ -51,7 +63,12 @@ class FittedMetric(WordMetric):
         return settings
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        return replace(self, fitted=self._read(self.counts) if self.counts else self.count(corpus))
+        if self.counts:
+            return replace(self, fitted=self._read(self.counts))
+        assert corpus.references is not None
+        texts = corpus.references.texts
+        metric = replace(self, seen=_Seen(texts, self.tokenizer().number([texts])))
+        return replace(metric, fitted=metric.count(corpus))
 
     def input_warnings(self, corpus: Corpus) -> Iterator[str]:
         """The warnings that concern the references and tables, and so fitting as well."""
@@ -82,14 +99,20 @@ class FittedMetric(WordMetric):
     ) -> tuple[_native.CountTable, int]:
         """The references' n-grams, and the number of their words."""
         assert corpus.references is not None
-        words = self.tokenizer().number([corpus.references.texts])
+        words = self._reference_words(corpus.references.texts)
         layout = _native.Layout(words, 0, corpus.references.offsets.tolist(), [])
         return _native.count_ngrams(layout, order, once_a_segment), int(words.lengths().sum())
 
     def _layout(self, corpus: Corpus) -> _native.Layout:
         assert corpus.references is not None
-        words = self.tokenizer().number([*corpus.systems.values(), corpus.references.texts])
+        references = self._reference_words(corpus.references.texts)
+        words = self.tokenizer().number(corpus.systems.values(), after=references)
         return _native.Layout(words, len(corpus.systems), corpus.references.offsets.tolist(), [])
+
+    def _reference_words(self, texts: Texts) -> _native.Words:
+        if self.seen is not None and self.seen.texts is texts:
+            return self.seen.words
+        return self.tokenizer().number([texts])
 
     def _fit_for_pairs(self, corpus: Corpus, threads: int) -> Self:
         """Fitted once, with each reference as a segment of its own."""

@@ -66,4 +66,6 @@ def _countable(metric: str | Metric, lang: str | None) -> FittedMetric:
 
 
 def _sized(values: Any) -> Any:
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, Sized) else values
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, Sized) else values
+    )

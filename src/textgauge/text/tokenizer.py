@@ -66,9 +66,11 @@ class Tokenizer:
             shared[self, by_line] = batch
         return batch
 
-    def number(self, columns: Iterable[tuple[str, ...]]) -> _native.Words:
+    def number(
+        self, columns: Iterable[tuple[str, ...]], after: _native.Words | None = None
+    ) -> _native.Words:
         """The texts of all the columns in a row, with one number for a word wherever it stands."""
-        words = _native.Words()
+        words = _native.Words() if after is None else after.copy()
         for texts in columns:
             if isinstance(self.rule, Scheme):
                 words.read(self._compiled, texts)

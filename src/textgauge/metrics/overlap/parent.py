@@ -1,7 +1,7 @@
 """PARENT (Dhingra et al. 2019), equal to its authors' scorer."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Final, Literal, Self
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Table, Texts, Trait
+from textgauge.corpus import Corpus, References, Table, Texts
 from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
@@ -185,12 +185,13 @@ class Parent(FittedMetric):
         references, tables = corpus.references, corpus.tables
         assert references is not None
         assert tables is not None
-        words = self._number([*systems, references.texts, self._values(tables)])
+        records = list(chain.from_iterable(tables))
+        words = self._number([references.texts, *systems, self._values(records)])
         if names:
-            joined = ("_".join(record[-2].split()) for record in chain.from_iterable(tables))
+            joined = ("_".join(record[-2].split()) for record in records)
             words.extend([name.lower() if self.lowercase else name] for name in joined)
-        records = [0, *accumulate(map(len, tables))]
-        return _native.Layout(words, len(systems), references.offsets.tolist(), records)
+        offsets = [0, *accumulate(map(len, tables))]
+        return _native.Layout(words, len(systems), references.offsets.tolist(), offsets)
 
     def _number(self, columns: list[tuple[str, ...]]) -> _native.Words:
         if self.tokenize != _OWN_TOKENIZER:
@@ -200,22 +201,22 @@ class Parent(FittedMetric):
         words.replace(map(split_words, words.vocabulary()))
         return words
 
-    def _values(self, tables: Sequence[Table]) -> tuple[str, ...]:
+    def _values(self, records: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
         """The value of each record, or its head and its tail."""
         plain = str if self.tokenize == "none" else plain_value
         return tuple(
             plain(record[1]) if len(record) == 2 else f"{plain(record[0])} {plain(record[2])}"
-            for record in chain.from_iterable(tables)
+            for record in records
         )
 
     def _empty_values(self, corpus: Corpus) -> NDArray[np.intp]:
         """For each segment, how many of its records have no token in their value."""
         assert corpus.tables is not None
-        values = self._values(corpus.tables)
-        if self.tokenize in (_OWN_TOKENIZER, "none"):  # these drop nothing but white space
-            empty = Texts(values).having(Trait.BLANK)
-        else:
-            empty = np.flatnonzero(self._number([values]).lengths() == 0)
+        records = list(chain.from_iterable(corpus.tables))
+        keeps_letters = self.tokenize in (_OWN_TOKENIZER, "none")
+        suspects = [k for k, r in enumerate(records) if not (keeps_letters and r[-1][:1].isalnum())]
+        lengths = self._number([self._values(records[k] for k in suspects)]).lengths()
+        empty = np.array(suspects, dtype=np.intp)[lengths == 0]
         ends = list(accumulate(map(len, corpus.tables)))
         return np.bincount(np.searchsorted(ends, empty, side="right"), minlength=len(ends))
 

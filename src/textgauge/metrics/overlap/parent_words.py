@@ -33,6 +33,8 @@ def split_words(text: str) -> list[str]:
     """
     if text.isalnum():
         return [text]
+    if text[:-1].isalnum() and text[-1] in ".," and not _is_abbreviation(text):
+        return [text[:-1], text[-1]]
     tokens: list[str] = []
     for word in text.split():
         for part in word.replace("_", " ").split() or [word]:
