@@ -141,8 +141,8 @@ def _plain_cooccurrences(found: dict[str, Any], path: str) -> Counts:
                 f"{path} gives {quoted(count)} for {quoted(key)}. Co-occurrence counts map each "
                 "key, b or b|||x, to a number that is not negative."
             )
-        token, mark, word = key.partition(_PAIR_MARK)
-        counts[(token, word) if mark else (token,)] = count
+        at = key.find(_PAIR_MARK, 1)  # from 1, since the table token may itself be a bar
+        counts[(key,) if at < 0 else (key[:at], key[at + len(_PAIR_MARK) :])] = count
     if not any(len(words) == 2 and counts.get(words[:1]) for words in counts):
         raise InputError(
             f"{path} holds no co-occurrence counts. It needs keys b|||x, for a table token b and a "
