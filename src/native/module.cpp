@@ -7,4 +7,6 @@ NB_MODULE(_native, module) {
     textgauge::bind_batch(module);
     textgauge::bind_overlap(module);
     textgauge::bind_weighted(module);
+    textgauge::bind_meteor(module);
+    textgauge::bind_meteor15(module);
 }

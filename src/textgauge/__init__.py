@@ -13,7 +13,7 @@ from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
-from textgauge.run.api import evaluate, score
+from textgauge.run.api import evaluate, load, score
 from textgauge.run.fitting import fit
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
@@ -28,6 +28,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "fit",
+    "load",
     "metric",
     "score",
 ]

@@ -65,6 +65,33 @@ def rewrite_words(
 def bleu_counts(batch: Batch, order: int, /) -> NDArray[np.float64]:
     """systems x segments x (length, closest reference length, matches..., n-grams...)."""
 
+def meteor_counts(
+    ids: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+    stems: NDArray[np.int64],
+    synonyms: NDArray[np.int64],
+    synonym_offsets: NDArray[np.int64],
+    hypotheses: NDArray[np.int64],
+    references: NDArray[np.int64],
+    threads: int,
+    /,
+) -> NDArray[np.float64]:
+    """pairs x (hypothesis length, reference length, matches, chunks).
+
+    `ids` and `offsets` hold the words of each text, `stems` the stem of each word, and `synonyms`
+    with its offsets the stems that each stem may match. The next two index the texts of each pair.
+    """
+
+def meteor_links(
+    ids: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+    stems: NDArray[np.int64],
+    synonyms: NDArray[np.int64],
+    synonym_offsets: NDArray[np.int64],
+    /,
+) -> list[tuple[int, int, int]]:
+    """For two texts: each match's place in the first, its place in the second, and its stage."""
+
 # Each of the rest gives systems x references x (hypothesis size, reference size, count).
 
 def ngram_overlap(batch: Batch, lowest: int, highest: int, /) -> NDArray[np.float64]:
@@ -130,3 +157,39 @@ def parent_overlap(
 
 def parent_evidence(layout: Layout, cooccurrences: CountTable | None, /) -> list[float]:
     """For a sole hypothesis: each token's entailment, then each record's coverage or NaN."""
+
+# Meteor 1.5.
+
+METEOR_MOST_WORDS: int
+METEOR_MOST_MATCHES: int
+
+class ParaphraseTableBuilder:
+    """Reads a paraphrase table's text in pieces. A ValueError names the line that is wrong."""
+
+    def feed(self, text: bytes, /) -> None: ...
+    def finish(self) -> tuple[NDArray[np.uint32], bytes]:
+        """The index, and its words in the order of their numbers, each with a newline."""
+
+class ParaphraseTable:
+    def __init__(self, index: NDArray[np.uint32], /) -> None: ...
+
+class MeteorTexts:
+    """Texts as indices into `words`: (stem, number in the table, is a function word, synsets)."""
+
+    def __init__(
+        self,
+        table: ParaphraseTable,
+        words: Sequence[tuple[int, int, bool, Sequence[int]]],
+        texts: Sequence[Sequence[int]],
+        threads: int,
+        /,
+    ) -> None: ...
+    def counts(
+        self, hypotheses: NDArray[np.uint32], references: NDArray[np.uint32], /
+    ) -> NDArray[np.float64]:
+        """A row for each pair of texts. It stops at a pair beyond the limits, and puts -1 there."""
+
+    def alignment(
+        self, hypothesis: int, reference: int, /
+    ) -> list[tuple[int, int, int, int, int]] | None:
+        """Start and length on each side, and the stage; None for a pair beyond the limits."""

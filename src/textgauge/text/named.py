@@ -5,8 +5,14 @@ from typing import Final
 
 from textgauge._native import Scheme
 from textgauge.text import segmenters
-from textgauge.text.ptb import Ptb
 from textgauge.text.tokenizer import Rule
+
+
+def _ptb() -> Rule:
+    from textgauge.text.ptb import Ptb
+
+    return Ptb()
+
 
 _COMPILED: Final = {
     "13a": Scheme.MTEVAL_13A,
@@ -18,7 +24,7 @@ _COMPILED: Final = {
     "ascii": Scheme.ASCII_WORDS,
 }
 _LOADED: Final[dict[str, Callable[[], Rule]]] = {
-    "ptb": Ptb,
+    "ptb": _ptb,
     "ja-mecab": segmenters.japanese,
     "ko-mecab": segmenters.korean,
 }
@@ -26,8 +32,8 @@ _LOADED: Final[dict[str, Callable[[], Rule]]] = {
 #: `spm` also needs a model file; see `segmenters.sentencepiece`.
 NAMES: Final = (*_COMPILED, *_LOADED, "spm")
 
-#: Those that find more than one token in a run of Chinese or Japanese characters.
-FOR_UNSPACED_TEXT: Final = frozenset({"zh", "char", "unicode", "ja-mecab", "ko-mecab", "spm"})
+#: Those whose long tokens in a script without spaces, if they give any, are real words.
+FOR_UNSPACED_TEXT: Final = frozenset({"char", "unicode", "ja-mecab", "ko-mecab", "spm"})
 
 
 def rule_named(name: str) -> Rule:

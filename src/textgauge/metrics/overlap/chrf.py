@@ -12,11 +12,10 @@ from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric
-from textgauge.metrics.words import lowercase_option, telling_texts
-from textgauge.text.scripts import is_unspaced
+from textgauge.metrics.words import is_left_unsplit, lowercase_option
 from textgauge.text.tokenizer import Tokenizer
 
-_EPSILON = 1e-16
+EPSILON = 1e-16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +65,8 @@ class Chrf(PairedMetric):
             return 100 * self._f_score(*_mean_precision_and_recall(totals), 0.0)
         total = np.zeros(totals.shape[:-1])
         for hypothesis, reference, matches in _orders(totals):
-            precision = ratio(matches, hypothesis, _EPSILON)
-            total += self._f_score(precision, ratio(matches, reference, _EPSILON), _EPSILON)
+            precision = ratio(matches, hypothesis, EPSILON)
+            total += self._f_score(precision, ratio(matches, reference, EPSILON), EPSILON)
         return 100 * total / (self.char_order + self.word_order)
 
     def details(self, totals: Array) -> Details:
@@ -79,7 +78,7 @@ class Chrf(PairedMetric):
         }
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        if self.word_order and any(map(is_unspaced, telling_texts(corpus))):
+        if self.word_order and is_left_unsplit(Tokenizer(Scheme.CHRF_WORDS), corpus):
             yield (
                 f"{self.name}: the text is written without spaces between words, so its word "
                 "n-grams are whole clauses. Use chrf, which counts characters alone."
