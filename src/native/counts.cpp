@@ -12,12 +12,17 @@ uint32_t CountTable::insert(uint32_t& slot, uint32_t parent, uint32_t word) {
     const auto node = static_cast<uint32_t>(nodes_.size());
     nodes_.push_back({parent, word, 0});
     slot = node;
-    if (2 * nodes_.size() > slots_.size()) {
-        shift_ -= 2;
-        slots_.assign(4 * slots_.size(), kRoot);
-        for (uint32_t k = 1; k <= node; ++k) slots_[slot_of(nodes_[k].parent, nodes_[k].word)] = k;
-    }
+    if (2 * nodes_.size() > slots_.size()) reserve(slots_.size() * 2);
     return node;
+}
+
+void CountTable::reserve(size_t nodes) {
+    nodes_.reserve(nodes);
+    size_t slots = slots_.size();
+    for (; slots < 2 * nodes; slots *= 2) --shift_;
+    slots_.assign(slots, kRoot);
+    for (uint32_t k = 1; k < nodes_.size(); ++k)
+        slots_[slot_of(nodes_[k].parent, nodes_[k].word)] = k;
 }
 
 void CountTable::merge(const CountTable& other) {

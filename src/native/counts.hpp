@@ -26,6 +26,7 @@ public:
     }
     double count(uint32_t node) const { return node == kAbsent ? 0 : nodes_[node].count; }
     void increase(uint32_t node, double amount) { nodes_[node].count += amount; }
+    void reserve(size_t nodes);
     void merge(const CountTable& other);
 
     // This table's number for each word of another vocabulary.

@@ -49,6 +49,7 @@ public:
         if (in_table_[word]) return 1;
         double best = 0;
         if (!counts_ || words_[word] == kAbsent) return best;
+        Interruptible::worked(counted_.size());
         for (const uint32_t node : counted_)
             best = std::max(
                 best, counts_->count(counts_->find(node, words_[word])) / counts_->count(node));
@@ -65,7 +66,11 @@ public:
     double coverage(Tokens text) {
         double sum = 0, records = 0;
         for (size_t k = layout_.first_record(segment_); k < layout_.first_record(segment_ + 1); ++k)
-            if (layout_.value(k).size > 0) sum += record_coverage(k, text), ++records;
+            if (layout_.value(k).size > 0) {
+                sum += record_coverage(k, text);
+                ++records;
+                Interruptible::worked(text.size);
+            }
         return records > 0 ? sum / records : 0;
     }
 

@@ -38,6 +38,7 @@ public:
                 for (const auto [ngram, count] : bags_.bag(s, n)) held_[ngram] = count;
             for (size_t r = systems; r < texts.size(); ++r)
                 out[s * stride + r - systems] = similarity(s, r) * penalty(texts[s], texts[r]);
+            Interruptible::worked(bags_.size());
             for (size_t n = 1; n <= kCiderOrder; ++n)
                 for (const auto entry : bags_.bag(s, n)) held_[entry.ngram] = 0;
         }
@@ -135,6 +136,7 @@ public:
                 row[2 + order_ + n] = static_cast<double>(ngram_count(texts[s].size, n));
             }
         }
+        Interruptible::worked(bags_.size());
         for (size_t r = first; r < last; ++r)
             for (size_t n = 1; n <= order_; ++n)
                 for (const auto entry : bags_.bag(r, n)) allowed_[entry.ngram] = 0;
@@ -179,6 +181,8 @@ void Layout::gather(size_t segment, std::vector<Tokens>& texts) const {
 
 CountTable count_ngrams(const Layout& layout, size_t order, bool once_a_segment) {
     CountTable table;
+    // Growing from nothing takes a small corpus as long as counting it.
+    table.reserve(std::min<size_t>(32 * layout.references(), 1 << 16));
     const std::vector<uint32_t> words = table.add_words(layout.vocabulary());
     std::vector<uint32_t> nodes, met_in;  // for each node, its latest segment plus one
     for (size_t i = 0; i < layout.segments(); ++i) {

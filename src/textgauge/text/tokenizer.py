@@ -83,7 +83,7 @@ class Tokenizer:
         for texts in columns:
             if isinstance(self.rule, Scheme):
                 words.read(self._compiled, texts)
-            elif isinstance(self.rule, Ptb):
+            elif isinstance(self.rule, Rewriter):
                 words.read(self._compiled, self.rule.rewrite(texts))
             else:
                 words.extend(map(self, texts))
