@@ -9,7 +9,7 @@ from textgauge.metrics import registry
 from textgauge.metrics.base import Metric
 from textgauge.metrics.fitted import FittedMetric
 from textgauge.metrics.fitted_counts import Counts
-from textgauge.run.api import announce
+from textgauge.run.notices import announce
 from textgauge.validation import build_corpus
 
 
