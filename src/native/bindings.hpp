@@ -17,6 +17,7 @@ void bind_inspection(nb::module_& module);
 void bind_tokenizer(nb::module_& module);
 void bind_batch(nb::module_& module);
 void bind_overlap(nb::module_& module);
+void bind_weighted(nb::module_& module);
 void bind_meteor(nb::module_& module);
 void bind_meteor15(nb::module_& module);
 
