@@ -37,7 +37,8 @@ sanitize: $(VENV)/.dev  ## Run the tests of the compiled core under AddressSanit
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
 		PYTHONPATH="build/sanitized:$$(echo $(VENV)/lib/python*/site-packages)" \
-		$(BIN)/python -S -m pytest --quiet --capture=sys tests/native tests/api tests/metrics/test_contract.py
+		$(BIN)/python -S -m pytest --quiet --capture=sys tests/native tests/api tests/text \
+		tests/metrics/test_contract.py tests/metrics/test_cider.py tests/metrics/test_parent.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

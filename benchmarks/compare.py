@@ -1,4 +1,4 @@
-"""All pairs of the WMT22 de-en systems, against sacreBLEU's test of one baseline. Whole commands."""
+"""All pairs of the WMT22 de-en systems against sacreBLEU's one baseline, as whole commands."""
 
 import resource
 import sys

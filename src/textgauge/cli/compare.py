@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.job import Job, job_options
+from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.results import Table
 from textgauge.run.compare import views
@@ -58,7 +58,7 @@ def compare(
 
     HYP... is a saved run, or the inputs of `score`.
     """
-    job.check_targets(export)
+    check_targets(job.inputs, export)
     comparison = job.run().compare(**settings)
     findings = findings_of(comparison)
 

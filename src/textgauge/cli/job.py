@@ -31,7 +31,9 @@ class Job:
         if not saved:
             chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
             return run_metrics(read_inputs(self.inputs), chosen, self.threads, self.lang)
-        if len(self.inputs.hypotheses) > 1 or self.inputs != Inputs(self.inputs.hypotheses):
+        if len(self.inputs.hypotheses) > 1 or self.inputs != Inputs(
+            hypotheses=self.inputs.hypotheses
+        ):
             raise InputError(
                 f"{saved[0]} is a saved run, which holds its own texts. Give it alone, without "
                 "other files or flags that describe files."
@@ -44,16 +46,20 @@ class Job:
             raise InputError(f"{saved[0]} is scored already. To use --lang, name metrics with -m.")
         return run
 
-    def check_targets(self, *paths: str | None) -> None:
-        """Refuse, before the work is done, a file that cannot be written or that is an input."""
-        inputs = self.inputs
-        sides = inputs.source, inputs.tables, inputs.documents, *inputs.tags.values()
-        given = [Path(path) for path in (*inputs.hypotheses, *inputs.references, *sides) if path]
-        for path in (path for path in paths if path is not None):
-            check_writable(path)
-            if Path(path).exists() and any(p.exists() and p.samefile(path) for p in given):
-                raise InputError(f"{path} is one of the inputs. Write to another file.")
 
+def check_targets(inputs: Inputs, *paths: str | None) -> None:
+    """Refuse, before the work is done, a file that cannot be written or that is an input."""
+    sides = inputs.source, inputs.tables, inputs.documents, *inputs.tags.values()
+    given = [Path(path) for path in (*inputs.hypotheses, *inputs.references, *sides) if path]
+    for path in (path for path in paths if path is not None):
+        check_writable(path)
+        if Path(path).exists() and any(p.exists() and p.samefile(path) for p in given):
+            raise InputError(f"{path} is one of the inputs. Write to another file.")
+
+
+lang_option = click.option(
+    "--lang", metavar="CODE", help="The language of the outputs; it picks the tokeniser."
+)
 
 _OPTIONS = (
     click.option(
@@ -68,9 +74,7 @@ _OPTIONS = (
     click.option(
         "--protocol", metavar="NAME", help="A field's metrics: wmt, e2e, webnlg, coco or cnndm."
     ),
-    click.option(
-        "--lang", metavar="CODE", help="The language of the outputs; it picks the tokeniser."
-    ),
+    lang_option,
     click.option("--threads", type=int, metavar="N", help="All cores by default."),
 )
 

@@ -2,7 +2,7 @@
 
 import click
 
-from textgauge.cli.job import Job, job_options
+from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.run.run import contents, segment_table, summary_table
 
@@ -19,7 +19,7 @@ def score(job: Job, segments: bool, format: str, export: str | None, output: str
     Each HYP is a system's outputs, a file of records that may hold several systems and their
     references, a folder of such files, or - for standard input. A saved run serves too.
     """
-    job.check_targets(output, export)
+    check_targets(job.inputs, output, export)
     run = job.run()
     if output is not None:
         run.save(output)

@@ -45,7 +45,7 @@ class FittedMetric(WordMetric):
     family: ClassVar[str]
 
     lowercase: bool = lowercase_option(True)
-    counts: str | None = counts_option("A file of counts, from tg.fit.")
+    counts: str | None = counts_option("A file of counts, from `fit`.")
     fitted: Counts | None = internal(None)
     seen: _Seen | None = internal(None)
 

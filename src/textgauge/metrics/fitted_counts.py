@@ -85,7 +85,7 @@ def differences(first: Settings, second: Settings) -> tuple[str, str]:
 
 def parse_counts(content: bytes, path: str, metric: str) -> Counts:
     """The counts in a file, which must be for this metric."""
-    remedy = f"Make the file with tg.fit({metric!r}, references).save(path)."
+    remedy = f"Make the file with `textgauge fit {metric}` or tg.fit."
     try:
         found = json.loads(content)
     except (ValueError, RecursionError) as error:

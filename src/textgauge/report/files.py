@@ -10,7 +10,12 @@ from textgauge.results import Purpose, Table
 
 _WRITERS: Final = {".csv": tables.as_csv, ".md": tables.as_markdown, ".tex": tables.as_latex}
 #: The suffixes that can be written, and what each kind of file is for.
-PURPOSES: Final[dict[str, Purpose]] = {".csv": "data", ".xlsx": "data", ".md": "paper", ".tex": "paper"}
+PURPOSES: Final[dict[str, Purpose]] = {
+    ".csv": "data",
+    ".xlsx": "data",
+    ".md": "paper",
+    ".tex": "paper",
+}
 
 
 def save_tables(content: Sequence[Table], path: AnyPath) -> None:

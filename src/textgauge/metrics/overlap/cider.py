@@ -37,7 +37,7 @@ class Cider(FittedMetric):
     )
     tokenize: str | Splitter = tokenize_option("ptb")
     counts: str | None = counts_option(
-        "A file of document frequencies, from tg.fit. By default they come from the references.",
+        "A file of document frequencies, from `fit`. By default they come from the references.",
         "df",
         "document_frequencies",
     )
@@ -60,7 +60,7 @@ class Cider(FittedMetric):
             f"CIDEr needs several different segments or supplied document frequencies, and "
             f"{f'in {self.counts} ' if self.counts else ''}{found}, which makes every weight and "
             f"every score 0. Score the whole test set at once, or give {self.name}:counts=FILE, "
-            "a file that tg.fit made from a larger corpus."
+            "a file that `textgauge fit` or tg.fit made from a larger corpus."
         )
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:

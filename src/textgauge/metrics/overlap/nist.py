@@ -31,7 +31,7 @@ class Nist(FittedMetric):
 
     order: int = option(5, "The longest n-grams.", bounds=(1, 9), aliases=["n", "max_order"])
     counts: str | None = counts_option(
-        "A file of n-gram counts, from tg.fit. By default they come from the references."
+        "A file of n-gram counts, from `fit`. By default they come from the references."
     )
 
     def settings(self) -> dict[str, str]:

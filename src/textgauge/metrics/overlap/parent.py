@@ -60,7 +60,7 @@ class Parent(FittedMetric):
         aliases=["entailment_fn"],
     )
     counts: str | None = counts_option(
-        "A file of co-occurrence counts: from tg.fit, or in the authors' layout.",
+        "A file of co-occurrence counts: from `fit`, or in the authors' layout.",
         "cooccurrence_counts",
     )
     measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
@@ -108,7 +108,7 @@ class Parent(FittedMetric):
         if self.counts is None:
             raise InputError(
                 f"{self.name}:entailment=cooccurrence needs counts from training data. Make them "
-                "with tg.fit('parent', references, tables=tables).save(FILE), and add counts=FILE."
+                "with `textgauge fit parent -o FILE` or tg.fit, and add counts=FILE."
             )
         return super().fit(corpus, threads)
 
