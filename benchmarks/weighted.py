@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import logging
+import os
 import sys
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +18,7 @@ from textgauge.text import ptb
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.native import weighted_twins as twins
+from tests.support.coco import stanford
 
 
 def records(path):
@@ -55,6 +57,19 @@ def coco_cider(hypotheses, references, _):
     return lambda: 100 * Cider().compute_score(theirs, ours)[0]
 
 
+def coco_with_java(hypotheses, references, _):
+    def run():
+        tokens = iter(stanford([*hypotheses, *(text for group in references for text in group)]))
+        ours = [next(tokens) for _ in hypotheses]
+        return coco_cider(ours, [[next(tokens) for _ in group] for group in references], None)()
+
+    return run
+
+
+def all_cpu_time():
+    return sum(os.times()[:4])  # that of child processes too
+
+
 def plain_nist(hypotheses, references, _):
     split = tg.metric("nist").tokenizer().split
     ours, theirs = split(hypotheses), list(map(split, references))
@@ -78,7 +93,11 @@ def main():
     for title, raw in (("E2E", restaurants), ("THumB", captions)):
         tokens = tokenised(*raw)
         coco = ("pycocoevalcap", *best_time(coco_cider(*tokens), 3))
-        cases += [("cider:tokenize=none", title, tokens, coco), ("cider", title, raw, coco)]
+        java = (
+            "pycocoevalcap and its tokeniser",
+            *best_time(coco_with_java(*raw), 3, all_cpu_time),
+        )
+        cases += [("cider:tokenize=none", title, tokens, coco), ("cider", title, raw, java)]
     for name, title, raw, twin in (
         ("nist", "E2E", restaurants, plain_nist),
         ("parent", "E2E", restaurants, plain_parent),
@@ -103,7 +122,7 @@ def main():
                 f"{theirs / seconds:.1f}x {peer} ({1000 * theirs:,.0f} ms, {value:.4f})",
             ]
         )
-    print("CPU time on one thread, with the score. Each peer is always given tokens.\n")
+    print("CPU time on one thread, with the score. The plain Python twins are given tokens.\n")
     print_table(["metric", "data (segments)", "textgauge", "peer"], rows)
 
 

@@ -19,7 +19,8 @@ uint32_t CountTable::insert(uint32_t& slot, uint32_t parent, uint32_t word) {
 void CountTable::reserve(size_t nodes) {
     nodes_.reserve(nodes);
     size_t slots = slots_.size();
-    for (; slots < 2 * nodes; slots *= 2) --shift_;
+    // Sparse while it fits in the cache, since every collision is a mispredicted branch.
+    for (; slots < std::max(2 * nodes, std::min<size_t>(8 * nodes, 1 << 17)); slots *= 2) --shift_;
     slots_.assign(slots, kRoot);
     for (uint32_t k = 1; k < nodes_.size(); ++k)
         slots_[slot_of(nodes_[k].parent, nodes_[k].word)] = k;

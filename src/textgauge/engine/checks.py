@@ -13,12 +13,12 @@ from textgauge.metrics.base import Metric
 from textgauge.text.languages import target_language, tokenizer_for
 
 # Tokenising and lower-casing are done to whole files, so a sample shows them.
-_SAMPLE = 48
+_SAMPLE = 32
 # Not ? ! : or ; which French sets off with a space.
 _DETACHED = re.compile(r" (?:[.,](?: |$)|n't\b|'s\b)")
-_ATTACHED = re.compile(r"[^\s.,][.,](?: |$)")
+_ATTACHED = re.compile(r"[.,](?<=[^\s.,].)(?: |$)")
 _SPACE = re.compile(r"\S\s+\S")
-_SUBWORD = re.compile("@@ |\u2581| ##[a-z]")
+_SUBWORD_MARKS = ("@@ ", "\u2581", " ##")
 
 
 def corpus_warnings(
@@ -57,6 +57,10 @@ def _share(pattern: re.Pattern[str], sample: list[str]) -> float:
     return sum(map(bool, map(pattern.search, sample))) / len(sample)
 
 
+def _share_in_pieces(sample: list[str]) -> float:
+    return max(sum(mark in text for text in sample) for mark in _SUBWORD_MARKS) / len(sample)
+
+
 def _tokenised(sample: list[str]) -> bool | None:
     """None where there is too little punctuation to tell."""
     detached, attached = _share(_DETACHED, sample), _share(_ATTACHED, sample)
@@ -79,8 +83,8 @@ def _preparation(
 ) -> Iterator[str]:
     """Outputs and references that were prepared in different ways."""
     theirs = _sample(references.texts)
-    tokenised, pieces = _tokenised(theirs), _share(_SUBWORD, theirs)
-    cased = 2 * sum(text != text.lower() for text in theirs) > len(theirs)
+    tokenised, pieces = _tokenised(theirs), _share_in_pieces(theirs)
+    cased = 2 * sum(text[:60] != text[:60].lower() for text in theirs) > len(theirs)
     samples = {name: _sample(texts) for name, texts in corpus.systems.items()}
 
     if tokenised is not None:
@@ -96,7 +100,7 @@ def _preparation(
                 f"The outputs of {listed(names)} look tokenised (a space before commas and full "
                 "stops) but the references do not, which can lower their scores. Detokenise them."
             )
-    if names := [name for name, ours in samples.items() if _share(_SUBWORD, ours) > pieces + 0.2]:
+    if names := [name for name, ours in samples.items() if _share_in_pieces(ours) > pieces + 0.2]:
         yield (
             f"The outputs of {listed(names)} hold subword marks (@@, \u2581 or ##), so their words "
             "cannot match. Join the pieces first."

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from textgauge import _native
 from textgauge.corpus import Corpus, References, Texts, Trait
@@ -69,9 +68,11 @@ class Rouge(WordMetric, PairedMetric):
         return self.overlap(tokenizer.batch(corpus, threads, by_line=self.by_line))
 
     def pair_rows(self, pairs: Array) -> Array:
-        ours, theirs, hits = np.moveaxis(pairs, -1, 0)
-        lacking = np.minimum(ours, theirs) == 0
-        return self._rows(hits / np.maximum(ours, 1), hits / np.maximum(theirs, 1), lacking)
+        rows = np.empty((5, *pairs.shape[:-1]))  # each column in one piece, for speed
+        np.copyto(rows[:3], np.moveaxis(pairs, -1, 0))
+        np.equal(np.minimum(rows[0], rows[1], out=rows[4]), 0, out=rows[4])
+        np.divide(rows[2], np.maximum(rows[:2], 1, out=rows[:2]), out=rows[:2])
+        return self._with_f(rows)
 
     def combine(self, pairs: Array, references: References) -> Array:
         if self.references == "pooled":
@@ -80,8 +81,8 @@ class Rouge(WordMetric, PairedMetric):
         if self.references == "best":
             return best_rows(rows, rows[..., 2], references)
         highest = np.maximum.reduceat(rows, references.offsets[:-1], axis=1)
-        lacking = np.minimum.reduceat(rows[..., 4], references.offsets[:-1], axis=1)
-        return self._rows(highest[..., 0], highest[..., 1], lacking)
+        highest[..., 4] = np.minimum.reduceat(rows[..., 4], references.offsets[:-1], axis=1)
+        return self._with_f(np.moveaxis(highest, -1, 0))
 
     def from_totals(self, totals: Array) -> Array:
         return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
@@ -111,13 +112,14 @@ class Rouge(WordMetric, PairedMetric):
             return Texts("\n".join(segmenters.sentences(text)) for text in lined)
         return Texts(lined)
 
-    def _rows(self, precision: Array, recall: Array, lacking: ArrayLike) -> Array:
-        # Each column is stored in one piece, which is quicker to write and to sum.
-        columns = np.ones((5, *precision.shape))
-        columns[0], columns[1], columns[4] = precision, recall, lacking
+    def _with_f(self, columns: Array) -> Array:
+        """Rows from five columns that lack F and the 1; in place, as no thread shares this."""
+        precision, recall, f, one, _ = columns
         weight = self.beta**2
-        divisor = np.maximum(weight * precision + recall, sys.float_info.min)
-        np.divide((1 + weight) * precision * recall, divisor, out=columns[2])
+        divisor = np.add(np.multiply(weight, precision, out=one), recall, out=one)
+        np.multiply(np.multiply(1 + weight, precision, out=f), recall, out=f)
+        f /= np.maximum(divisor, sys.float_info.min, out=divisor)
+        one.fill(1)
         return np.moveaxis(columns, 0, -1)
 
 
