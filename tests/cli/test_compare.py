@@ -68,6 +68,9 @@ def test_a_damaged_or_misused_run_is_refused(cli, saved):
 def test_nothing_overwrites_an_input_or_fails_after_the_work(cli, write, tmp_path):
     texts = write("texts.csv", ["output", "a b"])
     assert "one of the inputs" in cli("score", texts, "-r", texts, "--export", texts).refusal
+    assert "one of the inputs" in cli("score", tmp_path, "-r", INPUTS[2], "-o", texts).refusal
+    both = "-o", tmp_path / "a.csv", "--export", tmp_path / "a.csv"
+    assert "its own file" in cli("score", *INPUTS, *both).refusal
     assert "no such folder" in cli("score", *INPUTS, "-o", tmp_path / "no" / "run").refusal
     assert ".xlsx" in cli("score", *INPUTS, "--export", "scores.pdf").refusal
 

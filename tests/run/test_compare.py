@@ -175,6 +175,35 @@ def test_a_test_that_cannot_decide_says_so(size, arguments, message):
     assert "fluent" in comparison.to_latex()
 
 
+def test_the_bootstrap_can_find_a_large_gap_among_many_pairs_and_few_documents():
+    systems = {f"copy {i}": TERSE for i in range(8)} | {"best": FLUENT}
+    run = tg.evaluate(systems, REFERENCES, "chrf", documents=[i % 15 for i in range(24)])
+    assert run.compare(test="bootstrap").pair("best", "copy 0", "chrf").winner == "best"
+
+
+def test_no_system_is_bold_when_a_test_contradicts_the_ranking():
+    perfect = [group[0] for group in REFERENCES]
+    easy = build_corpus({"a": SYSTEMS["template"][:12] + perfect[12:]}, REFERENCES, ids=range(24))
+    hard = build_corpus({"b": TERSE[:12]}, REFERENCES[:12], ids=range(12))
+    comparison = run_metrics([easy, hard], choose_metrics("ter", None, None), 1).compare()
+    assert comparison.pair("a", "b", "ter").winner == "b"
+    assert [(s.system, s.cluster) for s in comparison.standings("ter")] == [
+        ("a", None),
+        ("b", None),
+    ]
+    assert "cover different segments" in comparison.to_latex()
+    assert "textbf" not in comparison.to_latex()
+
+
+def test_constant_scores_have_no_defined_spread():
+    run = tg.evaluate({"a": ["x y z w"] * 30, "b": ["p q"] * 30}, ["a b c d"] * 30, "bleu,distinct")
+    comparison = run.compare()
+    pair = comparison.pair("a", "b", "bleu")
+    assert (pair.verdict, pair.detectable_difference) == ("no clear difference", None)
+    assert "spread is undefined" in " ".join(comparison.warnings)
+    assert "bootstrap" not in tg.evaluate(SYSTEMS, metrics="distinct").compare().to_latex()
+
+
 def test_one_system_has_intervals_and_no_tests():
     comparison = tg.evaluate({"a": FLUENT}, REFERENCES, "bleu").compare()
     assert "only one system" in comparison.warnings[0]

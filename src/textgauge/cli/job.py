@@ -51,10 +51,19 @@ def check_targets(inputs: Inputs, *paths: str | None) -> None:
     """Refuse, before the work is done, a file that cannot be written or that is an input."""
     sides = inputs.source, inputs.tables, inputs.documents, *inputs.tags.values()
     given = [Path(path) for path in (*inputs.hypotheses, *inputs.references, *sides) if path]
-    for path in (path for path in paths if path is not None):
+    given += [
+        file
+        for folder in filter(Path.is_dir, given)
+        for file in folder.iterdir()
+        if file.suffix != ".html" and not is_run(str(file))
+    ]
+    targets = [path for path in paths if path is not None]
+    for path in targets:
         check_writable(path)
         if Path(path).exists() and any(p.exists() and p.samefile(path) for p in given):
             raise InputError(f"{path} is one of the inputs. Write to another file.")
+    if len({Path(path).resolve() for path in targets}) < len(targets):
+        raise InputError(f"Two results would be written to {targets[-1]}. Give each its own file.")
 
 
 lang_option = click.option(

@@ -59,7 +59,7 @@ class Run(Mapping[str, Scores], Displayable):
         from textgauge.run.compare.records import Settings
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
-        return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+        return compare(self._scored, settings, [by] if isinstance(by, str) else by or ())
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
@@ -63,9 +64,11 @@ def save(scored: Scored, path: AnyPath) -> None:
 
 
 def load(path: AnyPath) -> Scored:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A run cannot be loaded from {quoted(path)}. Give the path of its file.")
     name = os.fspath(path)
     try:
-        file = open(path, "rb")  # noqa: PTH123, SIM115
+        file = Path(path).open("rb")  # noqa: SIM115
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
     try:

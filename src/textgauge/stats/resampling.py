@@ -100,13 +100,27 @@ def randomization(
 def bootstrap_p_value(first: float, second: float, differences: Array, units: int) -> float:
     """Two-sided: how often a resampled difference lies as far from the observed one as 0 does.
 
-    It has the same correction for small samples as `interval`.
+    It has the same correction for small samples as `interval`, and is never below `least_p_value`.
     """
     from scipy.special import ndtri, stdtr
 
-    extreme = _as_extreme(differences - (first - second), np.array(first), np.array(second))
-    plain = (extreme + 1) / (len(differences) + 1)
-    return min(1.0, 2 * float(stdtr(units - 1, ndtri(plain / 2) * np.sqrt((units - 1) / units))))
+    strays = differences - (first - second)
+    extreme = _as_extreme(strays, np.array(first), np.array(second))
+    deviate = ndtri((extreme + 1) / (len(differences) + 1) / 2)
+    if extreme == 0:  # beyond every round: the farthest of them sets the scale
+        deviate *= abs(first - second) / max(np.abs(strays).max(), _TIE * abs(first - second))
+    corrected = 2 * float(stdtr(units - 1, deviate * np.sqrt((units - 1) / units)))
+    return min(1.0, max(corrected, least_p_value(units, len(differences))))
+
+
+def least_p_value(units: int, rounds: int) -> float:
+    """What the rounds can resolve, or the chance that every unit favours the same system."""
+    return max(1 / (rounds + 1), 2 * 0.5**units)
+
+
+def is_constant(resampled: Array, scale: float) -> bool:
+    """Whether the rounds differ by no more than rounding in scores of this size."""
+    return bool(np.ptp(resampled) <= _TIE * abs(scale))
 
 
 def interval(resampled: Array, units: int, confidence: float = 0.95) -> tuple[float, float]:

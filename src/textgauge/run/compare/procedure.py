@@ -42,6 +42,11 @@ def compare(scored: Scored, settings: Settings, by: Sequence[str]) -> Comparison
                 f"Sliced by {name}, there are under {_FEW_UNITS} {findings.unit}s in "
                 f"{listed(small)}, so intervals there are rough and tests weak."
             )
+        if apart := [label for label, part in own.items() if part.unit != findings.unit]:
+            warnings.append(
+                f"Sliced by {name}, there is only one document in {listed(apart)}, so segments "
+                "were resampled there, and the tests speak of that document alone."
+            )
     return Comparison(replace(findings, slices=slices), [*scored.warnings, *announce(warnings)])
 
 
@@ -53,6 +58,7 @@ class _Procedure:
         self.additive = {key: m for key, m in scored.metrics.items() if not m.not_additive}
         self.pairs: dict[tuple[str, str, str], Pair] = {}
         self.intervals: dict[tuple[str, str], tuple[float, float]] = {}
+        self.constant: list[str] = []
         self.units: list[int] = []
         self.unit: Unit = "segment"
         self.wanted: list[tuple[str, str]]
@@ -129,9 +135,12 @@ class _Procedure:
             observed = samples[m].observed()
             for i, name in enumerate(names if are_whole else ()):
                 self.intervals[name, key] = resampling.interval(drawn[m][i], units)
+                if resampling.is_constant(drawn[m][i], observed[i]):
+                    self.constant.append(f"{key} for {name}")
             for k, ((a, b), (i, j)) in enumerate(zip(pairs, indices, strict=True)):
                 gaps = drawn[m][i] - drawn[m][j]
-                if np.array_equal(samples[m].rows[i], samples[m].rows[j]):
+                identical = np.array_equal(samples[m].rows[i], samples[m].rows[j])
+                if identical:
                     gaps = np.zeros_like(gaps)  # exactly, however the matrix product rounded
                 if swapped is None:
                     p_value = resampling.bootstrap_p_value(observed[i], observed[j], gaps, units)
@@ -141,7 +150,12 @@ class _Procedure:
                     self.pairs[a, b, key],
                     interval=resampling.interval(gaps, units),
                     p_value=p_value,
-                    detectable_difference=power.detectable_difference(gaps, units, settings.alpha),
+                    detectable_difference=(
+                        None
+                        if resampling.is_constant(gaps, np.abs(observed).max())
+                        else power.detectable_difference(gaps, units, settings.alpha)
+                    ),
+                    identical=identical,
                 )
 
     def _score(self, system: str, key: str, coverage: Coverage) -> float:
@@ -174,7 +188,16 @@ class _Procedure:
             scores, key=scores.__getitem__, reverse=self.scored.metrics[key].higher_is_better
         )
         clusters = {}
-        if self.settings.baseline is None and any(pair.p_value is not None for pair in pairs):
+        # Clusters would mislead if a pair is untested, or if its test contradicts the ranking, as
+        # it can when the two cover different segments.
+        if (
+            self.settings.baseline is None
+            and pairs
+            and all(
+                not p.undefined and p.winner in (None, min(p.first, p.second, key=ranking.index))
+                for p in pairs
+            )
+        ):
             apart = {frozenset((pair.first, pair.second)) for pair in pairs if pair.significant}
             groups = rank_clusters(ranking, lambda a, b: frozenset((a, b)) in apart)
             clusters = {s: number for number, group in enumerate(groups, start=1) for s in group}
@@ -191,6 +214,11 @@ class _Procedure:
         for key, metric in self.scored.metrics.items():
             if metric.not_additive:
                 yield f"{key} has no intervals and no tests. {metric.not_additive}"
+        if self.constant:
+            yield (
+                f"Every resample gives the same score ({listed(self.constant, 3)}), so its spread "
+                "is undefined: the interval has no width, and does not show certainty."
+            )
         if self.additive:
             yield from self._about_pairs([pairs_of[key] for key in self.additive])
             yield from self._about_size(pairs_of[next(iter(self.additive))])
@@ -200,7 +228,7 @@ class _Procedure:
             return listed([f"{pair.first} and {pair.second}" for pair in pairs], 3)
 
         rows = list(zip(*columns, strict=True))
-        if same := [row[0] for row in rows if all(pair.verdict == "identical" for pair in row)]:
+        if same := [row[0] for row in rows if all(pair.identical for pair in row)]:
             yield (
                 f"The systems {names(same)} are identical in every segment, as far as these "
                 "metrics see, so the p-value is 1. Check that one file was not given twice."
@@ -227,10 +255,9 @@ class _Procedure:
 
         tests = sum(pair.p_value is not None for pair in pairs)
         family = tests if settings.correction == "holm" else 1
-        least, advice = 1 / (settings.samples + 1), " Raise samples."
-        by_units = 2 * 0.5 ** max(self.units)
-        if settings.test == "randomization" and by_units > least:
-            least, advice = by_units, remedy or " It takes more segments."
+        least = resampling.least_p_value(max(self.units), settings.samples)
+        by_rounds = least == 1 / (settings.samples + 1)
+        advice = " Raise samples." if by_rounds else remedy or " It takes more segments."
         if tests and least * family > settings.alpha:
             yield (
                 f"No difference can be significant: the least possible p-value is {least:.2g}"

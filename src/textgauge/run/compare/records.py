@@ -29,7 +29,7 @@ class Settings:
         one_of("test", self.test, get_args(Test))
         one_of("correction", self.correction, get_args(Correction))
         one_of("unit", self.unit, get_args(Unit))
-        if not isinstance(self.alpha, numbers.Real) or not 0 < self.alpha < 1:
+        if not isinstance(self.alpha, numbers.Real) or not 1e-7 <= self.alpha < 1:
             raise InputError(f"alpha cannot be {quoted(self.alpha)}. Give a level such as 0.05.")
         object.__setattr__(self, "samples", whole_number("samples", self.samples, 10, 10**7))
         object.__setattr__(self, "seed", whole_number("seed", self.seed, 0, 2**64 - 1))
@@ -69,6 +69,8 @@ class Pair:
     detectable_difference: float | None = None
     #: Why there is no test, if there is none.
     undefined: str | None = None
+    #: Whether the metric sees no difference in any segment.
+    identical: bool = False
 
     @property
     def significant(self) -> bool:
@@ -80,13 +82,13 @@ class Pair:
             return "undefined"
         if self.winner is not None:
             return f"{self.winner} is better"
-        return "identical" if self.interval == (0, 0) else "no clear difference"
+        return "identical" if self.identical else "no clear difference"
 
     def segments_needed(self, difference: float | None = None) -> int | None:
         """How many segments it takes to detect a true difference: by default, the observed one."""
         if difference is None:
             difference = self.difference
-        elif not isinstance(difference, numbers.Real) or not 1e-9 < abs(difference) < math.inf:
+        elif not isinstance(difference, numbers.Real) or not 1e-9 < difference < math.inf:
             raise InputError(
                 f"The difference to detect cannot be {quoted(difference)}. Give a number of "
                 "points above 0, such as 0.5."

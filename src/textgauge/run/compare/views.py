@@ -35,7 +35,7 @@ def for_screen(
     hint = ["--pairs shows every pair's difference and p-value."] * (
         hidden and len(findings.systems) > 2
     )
-    marks = [f"* {_meaning_of_bold(findings)}"] * any(findings.pairs.values())
+    marks = [f"* {_meaning_of_bold(findings)}"] * _has_bold(findings)
     return [*tables, Table([], [], notes=[*marks, method(findings), *hint, *signatures])]
 
 
@@ -92,7 +92,7 @@ def leaderboard(findings: Findings) -> Table:
         for system in next(iter(figures.values()))
     ]
     columns = [metric_column(key, metric) for key, metric in findings.metrics.items()]
-    bold = [f"Bold: {_meaning_of_bold(findings)}"] * any(findings.pairs.values())
+    bold = [f"Bold: {_meaning_of_bold(findings)}"] * _has_bold(findings)
     return Table([Column("system"), *columns], rows, notes=[*bold, method(findings)])
 
 
@@ -102,8 +102,14 @@ def method(findings: Findings) -> str:
         f"95% bootstrap intervals over {span(findings.units, findings.unit)} "
         f"({settings.samples:,} rounds, seed {settings.seed})."
     )
-    if not any(findings.pairs.values()):
+    pairs = [pair for own in findings.pairs.values() for pair in own if not pair.undefined]
+    if not any(s.interval for standings in findings.standings.values() for s in standings):
+        return "Intervals and tests are undefined."
+    if not pairs:
         return text
+    sizes = {s.system: s.segments for s in next(iter(findings.standings.values()))}
+    if any(pair.segments < max(sizes[pair.first], sizes[pair.second]) for pair in pairs):
+        text += " The systems cover different segments; each test is on those that its pair shares."
     tests = f"Two-sided {_TESTS[settings.test]} at {settings.alpha:g}"
     return f"{text} {tests}, {_CORRECTIONS[settings.correction]}."
 
@@ -125,7 +131,12 @@ def verdicts(findings: Findings, key: str, difference: float | None = None) -> I
                 yield f"{text} {baseline}: {listed(names, 8)}."
     else:
         top = [standing.system for standing in findings.standings[key] if standing.cluster == 1]
-        if len(top) == len(findings.systems):
+        if not top:
+            yield (
+                "There are no clusters: the systems cover such different segments that their "
+                "scores do not rank them. Read the pairs."
+            )
+        elif len(top) == len(findings.systems):
             yield "No system is clearly better than another."
         elif len(top) > 1:
             yield f"No clear winner among the best: {listed(top, 8)}."
@@ -140,6 +151,10 @@ def verdicts(findings: Findings, key: str, difference: float | None = None) -> I
         if difference is not None:
             needed = round(median(pair.segments_needed(difference) or 0 for pair in detectable))
             yield f"A difference of {difference:g} would take about {counted(needed, 'segment')}."
+
+
+def _has_bold(findings: Findings) -> bool:
+    return any(f.bold for key in findings.metrics for f in _figures(findings, key).values())
 
 
 def _meaning_of_bold(findings: Findings) -> str:
