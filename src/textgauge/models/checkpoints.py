@@ -1,0 +1,108 @@
+"""Finds a model's files, by its name on the Hugging Face hub or in a folder."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Final
+
+from textgauge.errors import InputError, import_extra, quoted
+from textgauge.io.files import unreadable
+
+#: Models that papers still cite by the name that they had before the hub had owners.
+_OWNERS: Final = {
+    "bert-": "google-bert",
+    "roberta-": "FacebookAI",
+    "xlm-": "FacebookAI",
+    "distil": "distilbert",
+    "albert-": "albert",
+    "xlnet-": "xlnet",
+    "gpt2": "openai-community",
+    "t5-": "google-t5",
+}
+# No pickles and no code: a model cannot run anything of its own.
+_FILES: Final = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_IN_SUBFOLDERS: Final = ["*/*"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    #: The hub's commit, or a digest of the folder's files.
+    revision: str
+
+
+def full_name(name: str) -> str:
+    """A hub name with its owner.
+
+    >>> full_name("roberta-large"), full_name("microsoft/deberta-large")
+    ('FacebookAI/roberta-large', 'microsoft/deberta-large')
+    """
+    owners = [owner for start, owner in _OWNERS.items() if name.startswith(start)]
+    return f"{owners[0]}/{name}" if owners and "/" not in name else name
+
+
+def locate(name: str) -> Checkpoint:
+    """A folder if there is one of that name; else the hub's model, downloaded only if need be."""
+    if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        folder = Path(name).resolve()
+        files = sorted(file for pattern in _FILES for file in folder.glob(pattern))
+        _check_complete(name, folder)
+        stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+        return Checkpoint(name, folder, _digest(stamps))
+    if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
+        raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
+    return _from_hub(full_name(name))
+
+
+def _is_complete(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+
+
+def _check_complete(name: str, folder: Path) -> None:
+    if not _is_complete(folder):
+        raise InputError(
+            f"The model {name} lacks config.json or weights in safetensors, and textgauge loads no "
+            "pickles. Load it with transformers, save it with save_pretrained(FOLDER), and give "
+            "that folder."
+        )
+
+
+@cache
+def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
+    whole = hashlib.sha256()
+    for path, _, _ in stamps:
+        try:
+            with path.open("rb") as file:
+                whole.update(os.fsencode(path.name) + hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise unreadable(path, error) from error
+    return whole.hexdigest()[:12]
+
+
+@cache
+def _from_hub(name: str) -> Checkpoint:
+    hub = import_extra("huggingface_hub", extra="neural", purpose=f"The model {name}")
+
+    def snapshot(*, offline: bool) -> Path:
+        patterns = {"allow_patterns": _FILES, "ignore_patterns": _IN_SUBFOLDERS}
+        return Path(hub.snapshot_download(name, local_files_only=offline, **patterns))
+
+    # What is on disk comes first, so that a score neither needs the network nor moves with the hub.
+    try:
+        folder: Path | None = snapshot(offline=True)
+    except Exception:
+        folder = None
+    if folder is None or not _is_complete(folder):
+        try:
+            folder = snapshot(offline=False)
+        except Exception as error:  # the hub's client raises its HTTP library's errors too
+            raise InputError(
+                f"The model {name} is not on this machine and could not be downloaded "
+                f"({type(error).__name__}). Check its name. With a network, run: hf download "
+                f"{name}; or give model=FOLDER."
+            ) from error
+        _check_complete(name, folder)
+    return Checkpoint(name, folder, folder.name[:12])

@@ -1,0 +1,126 @@
+"""Where a model runs and in what precision, and how it is loaded there."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from textgauge.errors import InputError, import_extra, quoted
+from textgauge.models.checkpoints import Checkpoint
+
+Device = Literal["cpu", "cuda", "mps"]
+Precision = Literal["float32", "float16", "int8"]
+
+
+def neural(module: str) -> Any:
+    return import_extra(module, extra="neural", purpose="A metric with a neural model")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: Device
+    precision: Precision
+
+    @classmethod
+    def choose(cls, device: Device | None, precision: Precision | None) -> Self:
+        """By default a GPU in half precision if there is one, and otherwise the CPU in full."""
+        torch = neural("torch")
+        present: dict[Device, bool] = {
+            "cuda": torch.cuda.is_available(),
+            "mps": torch.backends.mps.is_available(),
+            "cpu": True,
+        }
+        if device is None:
+            device = "cpu" if precision == "int8" else next(d for d in present if present[d])
+        if not present[device]:
+            raise InputError(
+                f"PyTorch finds no {device} device here. Use device=cpu,precision=float32, or "
+                "leave both options out."
+            )
+        precision = precision or ("float32" if device == "cpu" else "float16")
+        if precision == ("float16" if device == "cpu" else "int8"):
+            raise InputError(
+                f"precision={precision} does not run on device={device}: float16 is for a GPU and "
+                "int8 for a CPU. Use precision=float32."
+            )
+        return cls(device, precision)
+
+    def place(self, model: Any) -> Any:
+        """The model on this device and in this precision, ready for inference."""
+        torch = neural("torch")
+        model = model.eval().requires_grad_(False)
+        if self.precision != "int8":
+            return model.to(self.device, getattr(torch, self.precision))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # that this API is to move to another package
+            quantization = torch.ao.quantization
+            settings = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+            return quantization.quantize_dynamic(model, settings, inplace=True)
+
+
+@contextmanager
+def inference(threads: int) -> Iterator[None]:
+    """No gradients, and this many threads until the block ends."""
+    torch = neural("torch")
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def loading(checkpoint: Checkpoint) -> Iterator[Any]:
+    """Yields transformers, silenced, and turns its failures into one clear error."""
+    transformers = neural("transformers")
+    logs = transformers.utils.logging
+    verbosity, bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
+    logs.set_verbosity_error()
+    logs.disable_progress_bar()
+    try:
+        yield transformers
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The model {checkpoint.name} could not be loaded from {checkpoint.folder} "
+            f"({quoted(str(error), 200)}). Download it again, or choose another model."
+        ) from error
+    finally:
+        logs.set_verbosity(verbosity)
+        if bars:
+            logs.enable_progress_bar()
+
+
+def load_tokenizer(checkpoint: Checkpoint, **options: object) -> Any:
+    with loading(checkpoint) as transformers:
+        return transformers.AutoTokenizer.from_pretrained(
+            checkpoint.folder, trust_remote_code=False, **options
+        )
+
+
+def load_model(
+    checkpoint: Checkpoint, kind: str, unused: tuple[str, ...] = (), **options: object
+) -> Any:
+    """A model of one of transformers' Auto classes, in float32 on the CPU.
+
+    Weights that the files lack would be random, so only those named in `unused` may be missing.
+    """
+    with loading(checkpoint) as transformers:
+        model, report = getattr(transformers, kind).from_pretrained(
+            checkpoint.folder,
+            dtype=neural("torch").float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+            **options,
+        )
+    if missing := [k for k in sorted(report["missing_keys"]) if not any(p in k for p in unused)]:
+        raise InputError(
+            f"The model {checkpoint.name} has no trained weights for {missing[0]}, so its scores "
+            f"would be random. Choose a model that was trained as an {kind}."
+        )
+    return model
