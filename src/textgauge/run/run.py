@@ -13,6 +13,7 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
+    from textgauge.run.expected.result import SettingsSearch
 
 
 class Run(Mapping[str, Scores], Displayable):
@@ -60,6 +61,18 @@ class Run(Mapping[str, Scores], Displayable):
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
         return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+
+    def find_settings(
+        self, expected: str | float, *, system: str | None = None, threads: int | None = None
+    ) -> "SettingsSearch":
+        """Search the common variants of this run's metrics for those that give a published number.
+
+        Give it as a string to keep its trailing zeros: it is matched to its last digit.
+        """
+        from textgauge.run.expected.search import search
+        from textgauge.run.expected.target import Target
+
+        return search(self._scored, Target.read(expected), system, threads)
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""

@@ -1,0 +1,1 @@
+"""The search for the settings behind a published number."""
