@@ -15,6 +15,7 @@ from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
 from textgauge.run.api import evaluate, load, score
 from textgauge.run.fitting import fit
+from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
 
@@ -30,5 +31,6 @@ __all__ = [
     "fit",
     "load",
     "metric",
+    "probe",
     "score",
 ]

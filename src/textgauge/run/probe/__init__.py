@@ -1,0 +1,1 @@
+"""The probe for damage that a metric overlooks."""
