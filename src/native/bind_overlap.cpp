@@ -1,4 +1,6 @@
 // The counts behind BLEU, chrF, ROUGE, TER and WER.
+#include <nanobind/stl/vector.h>
+
 #include "batch.hpp"
 #include "ngrams.hpp"
 #include "subsequence.hpp"
@@ -105,6 +107,18 @@ Array<double> lengths_and(Batch& batch) {
     });
 }
 
+nb::tuple ter_script(const std::vector<uint32_t>& hypothesis,
+                     const std::vector<uint32_t>& reference) {
+    const size_t words = hypothesis.size() + reference.size();
+    if (words > kLongestText) throw nb::value_error("too many words");
+    for (const auto* text : {&hypothesis, &reference})
+        for (const uint32_t id : *text)
+            if (id >= words) throw nb::value_error("word number out of range");
+    const TerScript found = TerSearch::script({hypothesis.data(), hypothesis.size(), words},
+                                              {reference.data(), reference.size(), words});
+    return nb::make_tuple(found.shifts, found.order, found.partners);
+}
+
 }  // namespace
 
 void bind_overlap(nb::module_& module) {
@@ -115,6 +129,7 @@ void bind_overlap(nb::module_& module) {
     module.def("lcs_overlap", &lengths_and<SequenceMatcher, &SequenceMatcher::lcs>);
     module.def("word_edits", &lengths_and<SequenceMatcher, &SequenceMatcher::edit_distance>);
     module.def("ter_edits", &lengths_and<TerSearch, &TerSearch::edits>);
+    module.def("ter_script", &ter_script);
 }
 
 }  // namespace textgauge

@@ -3,6 +3,7 @@
 #include "ter.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -101,12 +102,14 @@ void TerSearch::fill_backward(int from) {
 // Among paths of equal cost: match or substitute, then drop a hypothesis word, then add one.
 void TerSearch::align() {
     int i = rows_, j = columns_;
+    if (script_) script_->partners.assign(reference_.size(), -1);
     while (i > 0 || j > 0) {
         const int here = cell(i, j);
         const bool differ = i > 0 && j > 0 && words_[i - 1] != reference_[j - 1];
         if (i > 0 && j > 0 && cell(i - 1, j - 1) + differ == here) {
             aligned_[--j] = --i;
             wrong_word_[i] = wrong_reference_[j] = differ;
+            if (script_) script_->partners[j] = i;
         } else if (j == 0 || (i > 0 && cell(i - 1, j) + 1 == here)) {
             wrong_word_[--i] = 1;
         } else {
@@ -216,11 +219,25 @@ size_t TerSearch::edits(Tokens hypothesis, Tokens reference) {
         align();
         const Shift shift = best_shift();
         if (shift.gain <= 0) return shifts + static_cast<size_t>(distance_);
+        if (script_) {
+            const auto block = script_->order.begin() + shift.start;
+            script_->shifts.emplace_back(block, block + shift.length);
+            apply(shift, script_->order.data());
+        }
         const auto [first, last] = apply(shift, words_.data());
         apply(shift, shifted_.data());
         stale_backward_ = std::max(stale_backward_, last);
         fill_forward(first);
     }
+}
+
+TerScript TerSearch::script(Tokens hypothesis, Tokens reference) {
+    TerScript found{{}, std::vector<uint32_t>(hypothesis.size), std::vector(reference.size, -1)};
+    std::iota(found.order.begin(), found.order.end(), 0u);
+    TerSearch search;
+    search.script_ = &found;
+    search.edits(hypothesis, reference);
+    return found;
 }
 
 }  // namespace textgauge

@@ -8,9 +8,17 @@
 
 namespace textgauge {
 
+// The edits themselves. A hypothesis word is named by its place before any shift.
+struct TerScript {
+    std::vector<std::vector<uint32_t>> shifts;  // the words that each one moves
+    std::vector<uint32_t> order;                // the words, after all the shifts
+    std::vector<int> partners;  // for each reference word, a place in `order`; -1 if it is added
+};
+
 class TerSearch {
 public:
     size_t edits(Tokens hypothesis, Tokens reference);
+    static TerScript script(Tokens hypothesis, Tokens reference);
 
 private:
     struct Shift {
@@ -34,6 +42,7 @@ private:
     std::pair<int, int> apply(const Shift& shift, uint32_t* words) const;
     int distance_after(const Shift& shift);
 
+    TerScript* script_ = nullptr;  // filled in along the way, if there is one
     int rows_ = 0, columns_ = 0, distance_ = 0, tried_ = 0;
     int stale_backward_ = 0;  // the backward table is right from this row on
     std::vector<uint32_t> words_, shifted_, reference_;

@@ -92,6 +92,14 @@ def meteor_links(
 ) -> list[tuple[int, int, int]]:
     """For two texts: each match's place in the first, its place in the second, and its stage."""
 
+def ter_script(
+    hypothesis: Sequence[int], reference: Sequence[int], /
+) -> tuple[list[list[int]], list[int], list[int]]:
+    """The words of each shift, the words' order after them, and each reference word's partner.
+
+    A partner is a place in that order, or -1. Words are numbered from 0, without gaps.
+    """
+
 # Each of the rest gives systems x references x (hypothesis size, reference size, count).
 
 def ngram_overlap(batch: Batch, lowest: int, highest: int, /) -> NDArray[np.float64]:

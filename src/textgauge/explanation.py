@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 #: match: it earned credit. partial: it earned some (a stem, a synonym, a shifted phrase).
-#: unsupported: it is in the output, and in neither the references nor the table.
+#: unsupported: it is in the output, and neither the references nor the table give it credit.
 #: missing: it is in a reference, and the output lacks it.
 Kind = Literal["match", "partial", "unsupported", "missing"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Span:
     """Half-open offsets, in code points, into the text as the user gave it."""
 
@@ -39,7 +39,7 @@ class RecordUse:
 @dataclass(frozen=True)
 class Explanation:
     hypothesis: Marked
-    #: All of the segment's references; only those that the metric used have spans.
+    #: All of the segment's references; only those that the output was held against have spans.
     references: tuple[Marked, ...] = ()
     records: tuple[RecordUse, ...] = ()
     #: The metric's own account in JSON's types, such as BLEU's precisions or TER's edits.

@@ -1,5 +1,6 @@
 """What every registered metric must do. A new metric is tested here as soon as it has a name."""
 
+import json
 import math
 import pickle
 import random
@@ -155,3 +156,37 @@ def test_pairwise_equals_segment_scores(metric):
         return
     expected = [tg.score([h] * 3, references, metric)[metric.name].segments for h in hypotheses]
     assert metric.pairwise(hypotheses, references) == pytest.approx(np.array(expected))
+
+
+def explained(metric, hypotheses, sentences):
+    corpus = build_corpus({"a": hypotheses}, **inputs(sentences))
+    found = metric.fit(corpus, 1).explain(corpus, 1)
+    if found is None:
+        pytest.skip("it does not explain")
+    return corpus, found
+
+
+@pytest.mark.parametrize("sentences", [ENGLISH, OTHER_SCRIPTS, AWKWARD])
+@pytest.mark.parametrize("hypotheses", [damaged(ENGLISH), OTHER_SCRIPTS, AWKWARD])
+def test_spans_lie_in_order_within_the_given_text(metric, hypotheses, sentences):
+    corpus, found = explained(metric, hypotheses, sentences)
+    assert [one.hypothesis.text for one in found] == hypotheses
+    for one, references in zip(found, corpus.references, strict=True):
+        assert tuple(marked.text for marked in one.references) == references
+        json.dumps(one.details, allow_nan=False)
+        for marked in (one.hypothesis, *one.references):
+            edges = [edge for span in marked.spans for edge in (span.start, span.end)]
+            assert [0, *edges, len(marked.text)] == sorted([0, *edges, len(marked.text)])
+            assert all(span.start < span.end for span in marked.spans)
+
+
+def test_explanations_agree_with_the_statistics(metric):
+    hypotheses = [f"{text} zzqx" for text in damaged(ENGLISH)]
+    _, found = explained(metric, hypotheses, ENGLISH)
+    for one, row in zip(found, run(metric, hypotheses, ENGLISH).statistics, strict=True):
+        details = metric.details(row)
+        for name in details.keys() & one.details.keys():
+            assert one.details[name] == pytest.approx(details[name])
+        if metric.requires:
+            last = one.hypothesis.spans[-1]
+            assert (last.kind, last.end) == ("unsupported", len(one.hypothesis.text))

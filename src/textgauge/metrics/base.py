@@ -115,7 +115,10 @@ class Metric(ABC):
         return ()
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation] | None:
-        """For a corpus of one system, what counted in each segment; None if it cannot say."""
+        """For a corpus of one system, what counted in each segment; None if it cannot say.
+
+        The metric has been fitted. The texts are as the user gave them, not yet in normal form.
+        """
         return None
 
     def resource_digest(self) -> str | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from textgauge.corpus import Corpus
 from textgauge.errors import listed
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.diversity.variety import Variety, order_option
 
@@ -34,6 +35,11 @@ class Repetition(Variety):
 
     def details(self, totals: Array) -> Details:
         return {"repeats": int(totals[2]), "ngrams": int(totals[3])}
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.repetition import explain_repetition
+
+        return explain_repetition(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

@@ -10,6 +10,7 @@ import numpy as np
 from textgauge import _native
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, listed
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.words import WordMetric
@@ -108,15 +109,21 @@ class Bleu(WordMetric):
         return self._score(rows, effective=self.effective_order)
 
     def details(self, totals: Array) -> Details:
-        matches, ngrams = np.split(totals[2:], 2)
+        """Given rows in place of totals, each value is a list with an item for each row."""
+        matches, ngrams = np.split(totals[..., 2:], 2, axis=-1)
         return {
             "precisions": (100 * self._precisions(totals)[0]).tolist(),
-            "brevity_penalty": float(self._brevity_penalty(totals)),
-            "hypothesis_length": int(totals[0]),
-            "reference_length": int(totals[1]),
+            "brevity_penalty": self._brevity_penalty(totals).tolist(),
+            "hypothesis_length": totals[..., 0].astype(int).tolist(),
+            "reference_length": totals[..., 1].astype(int).tolist(),
             "matches": matches.astype(int).tolist(),
             "ngrams": ngrams.astype(int).tolist(),
         }
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.ngrams import explain_bleu
+
+        return explain_bleu(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

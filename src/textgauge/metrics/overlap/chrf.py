@@ -9,6 +9,7 @@ from textgauge import _native
 from textgauge._native import Scheme
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric
@@ -76,6 +77,11 @@ class Chrf(PairedMetric):
             "recall": 100 * float(recall),
             "f": float(self.from_totals(totals)),
         }
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.chrf import explain_chrf
+
+        return explain_chrf(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         if self.word_order and is_left_unsplit(Tokenizer(Scheme.CHRF_WORDS), corpus):

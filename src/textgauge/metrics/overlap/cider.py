@@ -9,6 +9,7 @@ import numpy as np
 from textgauge import _native
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
 from textgauge.metrics.fitted_counts import Counts
@@ -66,14 +67,19 @@ class Cider(FittedMetric):
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         references = corpus.references
         assert references is not None
-        means = summed_rows(self._similarities(corpus, threads), references) / references.counts
+        means = summed_rows(self.similarities(corpus, threads), references) / references.counts
         return np.stack([means, np.ones_like(means)], axis=-1)
 
     def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        return _PERFECT * self._fit_for_pairs(corpus, threads)._similarities(corpus, threads)
+        return _PERFECT * self._fit_for_pairs(corpus, threads).similarities(corpus, threads)
 
     def from_totals(self, totals: Array) -> Array:
         return _PERFECT * ratio(totals[..., 0], totals[..., 1])
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.ngrams import explain_cider
+
+        return explain_cider(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
@@ -81,7 +87,7 @@ class Cider(FittedMetric):
         if not self.fitted.table.least():
             yield f"{self.name}: the tokeniser finds no word in any reference, so the score is 0."
 
-    def _similarities(self, corpus: Corpus, threads: int) -> Array:
+    def similarities(self, corpus: Corpus, threads: int) -> Array:
         assert self.fitted is not None
         return _native.cider_similarities(
             self._layout(corpus), self.fitted.table, self.fitted.total, self.variant == "d", threads

@@ -9,6 +9,7 @@ import numpy as np
 
 from textgauge import _native
 from textgauge.corpus import Corpus, References, Texts
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric
@@ -84,6 +85,11 @@ class Meteor(WordMetric, PairedMetric):
         assert pair.references is not None
         links = _native.meteor_links(*self._tables(pair.systems[""], pair.references.texts))
         return [Match(i, j, _STAGES[stage]) for i, j, stage in links]
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.meteor import explain_meteor
+
+        return explain_meteor(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

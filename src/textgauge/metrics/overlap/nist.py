@@ -8,6 +8,7 @@ import numpy as np
 
 from textgauge import _native
 from textgauge.corpus import Corpus
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
 from textgauge.metrics.fitted_counts import Counts
@@ -59,6 +60,11 @@ class Nist(FittedMetric):
             "hypothesis_length": int(totals[3 + self.order]),
             "reference_length": float(_reference_length(totals)),
         }
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.ngrams import explain_nist
+
+        return explain_nist(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

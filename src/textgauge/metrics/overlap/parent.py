@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from textgauge import _native
 from textgauge.corpus import Corpus, References, Table, Texts
 from textgauge.errors import InputError
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
 from textgauge.metrics.fitted_counts import Counts
@@ -114,6 +115,11 @@ class Parent(FittedMetric):
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         assert corpus.references is not None
+        rows = self.pair_statistics(corpus, threads)
+        return best_rows(rows, rows[..., 2], corpus.references)
+
+    def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        """A row for each system and reference."""
         pairs = _native.parent_overlap(self._layout(corpus), self._cooccurrences, threads)
         precision = _geometric_mean(pairs[..., 0:4], otherwise=0.0)
         of_reference = _geometric_mean(pairs[..., 4:8], otherwise=_SMOOTHING)
@@ -121,14 +127,18 @@ class Parent(FittedMetric):
         weight = 1 - pairs[..., 9] if isinstance(self.lambda_, str) else self.lambda_
         recall = np.exp((1 - weight) * np.log(of_reference) + weight * np.log(of_table))
         f = 2 * precision * recall / (precision + recall + 1e-8)
-        rows = np.stack([precision, recall, f, np.ones_like(f)], axis=-1)
-        return best_rows(rows, f, corpus.references)
+        return np.stack([precision, recall, f, np.ones_like(f)], axis=-1)
 
     def from_totals(self, totals: Array) -> Array:
         return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
 
     def details(self, totals: Array) -> Details:
         return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.parent import explain_parent
+
+        return explain_parent(self, corpus, threads)
 
     def input_warnings(self, corpus: Corpus) -> Iterator[str]:
         yield from super().input_warnings(corpus)
@@ -186,7 +196,7 @@ class Parent(FittedMetric):
         assert references is not None
         assert tables is not None
         records = list(chain.from_iterable(tables))
-        words = self._number([references.texts, *systems, self._values(records)])
+        words = self._number([references.texts, *systems, self.values(records)])
         if names:
             joined = ("_".join(record[-2].split()) for record in records)
             words.extend([name.lower() if self.lowercase else name] for name in joined)
@@ -201,7 +211,7 @@ class Parent(FittedMetric):
         words.replace(map(split_words, words.vocabulary()))
         return words
 
-    def _values(self, records: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    def values(self, records: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
         """The value of each record, or its head and its tail."""
         plain = str if self.tokenize == "none" else plain_value
         return tuple(
@@ -215,7 +225,7 @@ class Parent(FittedMetric):
         records = list(chain.from_iterable(corpus.tables))
         keeps_letters = self.tokenize in (_OWN_TOKENIZER, "none")
         suspects = [k for k, r in enumerate(records) if not (keeps_letters and r[-1][:1].isalnum())]
-        lengths = self._number([self._values(records[k] for k in suspects)]).lengths()
+        lengths = self._number([self.values(records[k] for k in suspects)]).lengths()
         empty = np.array(suspects, dtype=np.intp)[lengths == 0]
         ends = list(accumulate(map(len, corpus.tables)))
         return np.bincount(np.searchsorted(ends, empty, side="right"), minlength=len(ends))

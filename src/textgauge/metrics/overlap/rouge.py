@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from textgauge import _native
 from textgauge.corpus import Corpus, References, Texts, Trait
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
@@ -21,7 +22,7 @@ from textgauge.text.tokenizer import Splitter
 
 _MEASURES = ("precision", "recall", "f")
 _TOLERATED = 0.05  # the share of segments that may be too short without a warning
-_SENTENCE_TAG = re.compile(r"</?t>|<[nq]>")
+SENTENCE_TAG = re.compile(r"</?t>|<[nq]>")
 _SENTENCE_END = re.compile(r"\w\w ?[.!?][\"'”’]? +\S|[。！？].")
 
 
@@ -62,8 +63,8 @@ class Rouge(WordMetric, PairedMetric):
         if self.sentences != "newline":
             corpus = replace(
                 corpus,
-                systems={name: self._lined(texts) for name, texts in corpus.systems.items()},
-                references=replace(corpus.references, texts=self._lined(corpus.references.texts)),
+                systems={name: self.lined(texts) for name, texts in corpus.systems.items()},
+                references=replace(corpus.references, texts=self.lined(corpus.references.texts)),
             )
         tokenizer = self.tokenizer(stem=self.stem)
         return self.overlap(tokenizer.batch(corpus, threads, by_line=self.by_line))
@@ -89,6 +90,11 @@ class Rouge(WordMetric, PairedMetric):
     def details(self, totals: Array) -> Details:
         return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
 
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.rouge import explain_rouge
+
+        return explain_rouge(self, corpus, threads)
+
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
         if self.sentences == "newline" and _has_tags(corpus):
@@ -105,8 +111,8 @@ class Rouge(WordMetric, PairedMetric):
                         f"count in {corpus.cite(lacking)}, where even an exact match scores 0."
                     )
 
-    def _lined(self, texts: Texts) -> Texts:
-        lined = (_SENTENCE_TAG.sub("\n", text) for text in texts)
+    def lined(self, texts: Texts) -> Texts:
+        lined = (SENTENCE_TAG.sub("\n", text) for text in texts)
         if self.sentences == "auto" and self.by_line:
             return Texts("\n".join(segmenters.sentences(text)) for text in lined)
         return Texts(lined)
@@ -122,7 +128,7 @@ class Rouge(WordMetric, PairedMetric):
 
 
 def _has_tags(corpus: Corpus) -> bool:
-    return any(_SENTENCE_TAG.search(text) for texts in telling_texts(corpus) for text in texts[:20])
+    return any(SENTENCE_TAG.search(text) for texts in telling_texts(corpus) for text in texts[:20])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,7 +166,7 @@ class RougeLsum(Rouge):
             f"the outputs of {name}": texts for name, texts in corpus.systems.items()
         }
         if self.sentences == "tags":
-            columns = {name: self._lined(texts) for name, texts in columns.items()}
+            columns = {name: self.lined(texts) for name, texts in columns.items()}
         unlined = [
             name for name, texts in columns.items() if not any("\n" in t.strip() for t in texts)
         ]

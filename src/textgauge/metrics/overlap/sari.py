@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from textgauge.corpus import Corpus, Texts, Trait
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
 from textgauge.metrics.words import WordMetric, lowercase_option
@@ -72,6 +73,11 @@ class Sari(WordMetric):
 
     def details(self, totals: Array) -> Details:
         return dict(zip(_OPERATIONS, self._operations(totals).tolist(), strict=True))
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.sari import explain_sari
+
+        return explain_sari(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

@@ -8,6 +8,7 @@ import numpy as np
 from textgauge import _native
 from textgauge._native import Scheme
 from textgauge.corpus import Corpus, References, Texts
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array
 from textgauge.metrics.options import option
 from textgauge.metrics.overlap.edit_rate import EditRate
@@ -51,6 +52,11 @@ class Ter(EditRate):
     def combine(self, pairs: Array, references: References) -> Array:
         edits = np.minimum.reduceat(pairs[..., 2], references.offsets[:-1], axis=1)
         return np.dstack([edits, summed_rows(pairs[..., 1], references) / references.counts])
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.edits import explain_ter
+
+        return explain_ter(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         if is_left_unsplit(self.tokenizer(), corpus):

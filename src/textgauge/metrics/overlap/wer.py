@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from textgauge import _native
 from textgauge.corpus import Corpus, References
+from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array
 from textgauge.metrics.overlap.edit_rate import EditRate
 from textgauge.metrics.paired import best_rows
@@ -22,6 +23,11 @@ class Wer(WordMetric, EditRate):
 
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
         return _native.word_edits(self.tokenizer().batch(corpus, threads))
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.edits import explain_wer
+
+        return explain_wer(self, corpus, threads)
 
     def combine(self, pairs: Array, references: References) -> Array:
         rows = self.pair_rows(pairs)

@@ -10,6 +10,7 @@ import numpy as np
 from textgauge import _native
 from textgauge.corpus import Corpus, References
 from textgauge.errors import InputError, quoted
+from textgauge.explanation import Explanation
 from textgauge.io.cache import cache_folder
 from textgauge.metrics.base import Array, Details
 from textgauge.metrics.options import option
@@ -111,6 +112,11 @@ class Meteor15(PairedMetric):
             raise self._too_long(hypothesis, reference)
         stages = list(STAGE_WEIGHTS)
         return Alignment(tokens[0], tokens[1], [Match(*m[:4], stages[m[4]]) for m in found])
+
+    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
+        from textgauge.metrics.explaining.meteor import explain_meteor15
+
+        return explain_meteor15(self, corpus, threads)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         assert corpus.references is not None

@@ -1,0 +1,1 @@
+"""Why a system got its score."""

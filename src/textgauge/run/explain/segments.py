@@ -1,0 +1,38 @@
+"""One system's explanations, for any metric of a run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from textgauge.errors import InputError
+from textgauge.explanation import Explanation
+from textgauge.metrics.explaining.ngrams import explain_plainly
+from textgauge.run.scored import Scored
+from textgauge.threads import thread_count
+
+
+def explain_segments(
+    scored: Scored,
+    system: str,
+    key: str,
+    segments: Sequence[int] | None = None,
+    threads: int | None = None,
+) -> tuple[list[Explanation], list[str]]:
+    """The explanations of these indices into the system's corpus (all by default), and warnings.
+
+    `key` is one of `scored.metrics`. The warnings have not been announced.
+    """
+    threads, whole = thread_count(threads), scored.corpus_of[system]
+    if segments is not None and not len(segments):
+        return [], []
+    corpus = replace(whole, systems={system: whole.systems[system]})
+    corpus = corpus if segments is None else corpus.select(segments)
+    try:
+        metric = scored.metrics[key].pinned()
+        found = metric.fit(metric.in_normal_form(whole), threads).explain(corpus, threads)
+        reason = f"{key} cannot say which words earned its score."
+    except InputError as error:
+        found, reason = None, f"{key} could not be explained. {error}"
+    if found is not None:
+        return found, []
+    shown = "The marks show plain word matches instead." if whole.references else "None is marked."
+    return explain_plainly(corpus), [f"{reason} {shown}"]
