@@ -9,13 +9,14 @@ from typing import Any
 import click
 
 from textgauge.cli.inputs import Command, input_options
+from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.io.files import check_writable
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.run_files import is_run
 from textgauge.metrics.specs import split_specs
 from textgauge.run.api import choose_metrics, load, run_metrics, with_metrics
-from textgauge.run.run import Run
+from textgauge.run.run import Run, contents
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ class Job:
     lang: str | None = None
     threads: int | None = None
 
-    def run(self) -> Run:
+    def run(self, *, with_tables: str | None = None) -> Run:
+        """`with_tables` is the metric to use in place of all others if there are tables."""
         saved = [path for path in self.inputs.hypotheses if is_run(path)]
         if not saved:
             chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
-            return run_metrics(read_inputs(self.inputs), chosen, self.threads, self.lang)
+            corpora = read_inputs(self.inputs)
+            if with_tables and _have_tables(corpora):
+                chosen = choose_metrics(with_tables, None, self.lang)
+            return run_metrics(corpora, chosen, self.threads, self.lang)
         if len(self.inputs.hypotheses) > 1 or self.inputs != Inputs(
             hypotheses=self.inputs.hypotheses
         ):
@@ -44,7 +49,15 @@ class Job:
             return with_metrics(run, specs, self.protocol, self.lang, self.threads)
         if self.lang:
             raise InputError(f"{saved[0]} is scored already. To use --lang, name metrics with -m.")
+        scored = contents(run)
+        held = [metric.name for metric in scored.metrics.values()]
+        if with_tables and with_tables not in held and _have_tables(scored.corpora):
+            return with_metrics(run, [with_tables], None, None, self.threads)
         return run
+
+
+def _have_tables(corpora: Sequence[Corpus]) -> bool:
+    return all(corpus.tables and corpus.references for corpus in corpora)
 
 
 def check_targets(inputs: Inputs, *paths: str | None) -> None:

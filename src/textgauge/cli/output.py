@@ -50,14 +50,18 @@ def emit(
     data: Callable[[], object],
     tables: Callable[[Purpose], Sequence[Table]],
     export: str | None = None,
+    screen: Callable[[], str] | None = None,
 ) -> None:
-    """Print a result, and export it if asked, building only the forms that are needed."""
+    """Print a result, and export it if asked, building only the forms that are needed.
+
+    `screen` stands in for the tables in a terminal.
+    """
     if export is not None:
         save_tables(tables(PURPOSES[Path(export).suffix.lower()]), export)
     if format == "json":
         text = json.dumps(_finite(data()), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
     elif format == "table":
-        text = render.as_text(tables("screen"), styled=is_styled())
+        text = screen() if screen else render.as_text(tables("screen"), styled=is_styled())
     elif format == "csv":
         text = render.as_csv(tables("data"))
     else:

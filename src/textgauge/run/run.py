@@ -13,6 +13,7 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
+    from textgauge.run.explain.explained import Explained
 
 
 class Run(Mapping[str, Scores], Displayable):
@@ -60,6 +61,28 @@ class Run(Mapping[str, Scores], Displayable):
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
         return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+
+    def explain(
+        self,
+        metric: str | None = None,
+        *,
+        system: str | None = None,
+        against: str | None = None,
+        segment: int | str | None = None,
+        worst: int | None = None,
+        rank: Literal["score", "hallucinations", "omissions"] | None = None,
+        threads: int | None = None,
+    ) -> "Explained":
+        """Which words earned a metric's score: by default parent's, or else the first metric's.
+
+        It shows one `segment` (a number from 1, or an id), or the `worst` few outputs of one
+        `system` or of all. With `against`, it shows what accounts for the gap between two systems.
+        """
+        from textgauge.run.explain.procedure import Request, explain
+
+        return explain(
+            self._scored, Request(metric, system, against, segment, worst, rank, threads)
+        )
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""

@@ -1,0 +1,60 @@
+"""`textgauge explain`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from textgauge.cli.job import Job, check_targets, job_options
+from textgauge.cli.output import emit, export_option, format_option, is_styled
+from textgauge.errors import InputError, listed
+from textgauge.results import Table
+from textgauge.run.explain import views
+from textgauge.run.explain.explained import findings_of
+from textgauge.run.run import contents
+
+
+@click.command()
+@job_options
+@click.option("--system", metavar="NAME", help="Look at this system alone.")
+@click.option("--against", metavar="NAME", help="Explain how --system differs from this one.")
+@click.option("--segment", metavar="ID|N", help="One segment: its id, or its number from 1.")
+@click.option("--worst", type=int, metavar="N", help="How many outputs to show; 5 by default.")
+@click.option(
+    "--rank",
+    type=click.Choice(["score", "hallucinations", "omissions"]),
+    help="What makes an output bad. By default its score, or with parent the other two.",
+)
+@format_option
+@export_option
+def explain(job: Job, format: str, export: str | None, **request: Any) -> None:
+    """Show which words earned a score and which did not.
+
+    HYP... is a saved run, or the inputs of `score`. It explains one metric: the one that -m names,
+    or else parent where there are tables, or else the first.
+    """
+    check_targets(job.inputs, export)
+    run = job.run(with_tables=None if job.metrics or job.protocol else "parent")
+    keys = list(contents(run).metrics)
+    if job.metrics and not job.protocol and len(keys) > 1:
+        raise InputError(
+            f"explain shows one metric at a time, and -m names {listed(keys)}. Keep one."
+        )
+    metric = keys[-1] if job.metrics else None
+    explained = run.explain(metric, threads=job.threads, **request)
+    findings = findings_of(explained)
+
+    def tables(purpose: str) -> Sequence[Table]:
+        return [
+            *(() if purpose == "data" else views.summaries(findings)),
+            views.case_table(findings),
+        ]
+
+    emit(
+        format,
+        explained.to_dict,
+        tables,
+        export,
+        partial(views.as_text, findings, styled=is_styled()),
+    )
