@@ -40,7 +40,7 @@ def explain_wer(metric: "Wer", corpus: Corpus, threads: int) -> list[Explanation
     for segment in segments_of(corpus, normal, metric.tokenizer()):
         _, words, edits = pairs[segment.pairs].T
         k = first_best((words - edits * (words.max() + 1)).tolist())
-        script = [], range(len(segment.tokens)), edit_partners(*_numbered(segment, k))
+        script: Script = [], range(len(segment.tokens)), edit_partners(*_numbered(segment, k))
         found.append(_explanation(segment, k, script, float(words[k])))
     return found
 
