@@ -8,6 +8,7 @@ from typing import Final
 
 from textgauge import _native
 from textgauge.corpus import Corpus, Texts
+from textgauge.errors import InputError
 from textgauge.explanation import Explanation, Marked
 from textgauge.metrics.explaining.alignment import common_subsequence
 from textgauge.metrics.explaining.marking import (
@@ -26,6 +27,7 @@ Lines = list[list[str]]
 #: The places that earned credit in the output and in the reference, and the units matched.
 Credit = tuple[set[int], set[int], int]
 
+_MOST_PAIRS: Final = 10_000_000
 _UNCOUNTED: Final[Label] = ("unsupported", "in the reference, but not counted here")
 _UNMATCHED: Final[Label] = ("missing", "in the output, but not counted here")
 
@@ -126,6 +128,11 @@ def _units(metric: Rouge, size: int) -> Iterator[Sequence[int]]:
         return
     assert isinstance(metric, RougeS)
     reach = size if metric.skip is None else metric.skip + 2
+    if size * min(size, reach) > _MOST_PAIRS:
+        raise InputError(
+            f"A text of {size:,} words has too many skip-bigrams to show. Lower skip, or split "
+            "it into shorter segments."
+        )
     yield from ((i, j) for i in range(size) for j in range(i + 1, min(size, i + reach)))
     if isinstance(metric, RougeSU):
         yield from ((i,) for i in range(size))

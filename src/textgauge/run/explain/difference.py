@@ -67,7 +67,7 @@ def contrast(
 def _count(
     scored: Scored, metric: Metric, system: str, segments: Sequence[int]
 ) -> tuple[Counter[Ngram], Counter[Ngram]]:
-    """The n-grams that a reference has (clipped), and those with a word that nothing supports."""
+    """The n-grams that a reference has (clipped), and those with both ends unsupported."""
     corpus = metric.in_normal_form(scored.corpus_of[system].select(segments))
     matched: Counter[Ngram] = Counter()
     unsupported: Counter[Ngram] = Counter()
@@ -79,7 +79,7 @@ def _count(
         known = set(chain(*references, *PLAIN_WORDS.split(members)))
         bags = list(map(_ngrams, references))
         for ngram, count in _ngrams(output).items():
-            if not known.issuperset(ngram):
+            if ngram[0] not in known and ngram[-1] not in known:
                 unsupported[ngram] += count
             elif most := max((bag[ngram] for bag in bags), default=0):
                 matched[ngram] += min(count, most)

@@ -53,6 +53,7 @@ class FaultFinder:
             for values, table in zip(self._values, self._tables, strict=True)
         ]
         self._in_any_table = _union(self._values)
+        self._whole_values = {self._of(r[-1]) for table in self._tables for r in table}
         # Each of these counts references.
         self._uses: Counter[str] = Counter()
         self._uses_as_value: Counter[str] = Counter()
@@ -99,9 +100,12 @@ class FaultFinder:
                 start, _, before = runs.pop()
                 weight = max(weight, before)
             runs.append((start, end, weight))
-        # Two letters alone are a function word far more often than a fact.
-        phrases = ((output[start:end], weight) for start, end, weight in runs)
-        return (p for p in phrases if len(p[0]) > 2 or not (p[0].isascii() and p[0].isalpha()))
+        for start, end, weight in runs:
+            phrase = output[start:end]
+            # A short word alone is a function word, unless it is some record's whole value.
+            is_short = len(phrase) <= 3 and phrase.isascii() and phrase.isalpha()
+            if not is_short or _words(phrase) in self._whole_values:
+                yield phrase, weight
 
     def _weight(self, found: regex.Match[str]) -> float:
         """How far people write this word only when their table holds it."""

@@ -1,6 +1,8 @@
 """One system's explanations, for any metric of a run."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from textgauge.errors import InputError
@@ -28,7 +30,9 @@ def explain_segments(
     corpus = corpus if segments is None else corpus.select(segments)
     try:
         metric = scored.metrics[key].pinned()
-        found = metric.fit(metric.in_normal_form(whole), threads).explain(corpus, threads)
+        fitted = metric.fit(metric.in_normal_form(whole), threads)
+        with _collector_paused():
+            found = fitted.explain(corpus, threads)
         reason = f"{key} cannot say which words earned its score."
     except InputError as error:
         found, reason = None, f"{key} could not be explained. {error}"
@@ -36,3 +40,15 @@ def explain_segments(
         return found, []
     shown = "The marks show plain word matches instead." if whole.references else "None is marked."
     return explain_plainly(corpus), [f"{reason} {shown}"]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Spans form no cycles, and searching them for one would take much of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
