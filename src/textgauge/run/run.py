@@ -13,6 +13,7 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
+    from textgauge.run.correlate.correlations import Correlations
 
 
 class Run(Mapping[str, Scores], Displayable):
@@ -60,6 +61,58 @@ class Run(Mapping[str, Scores], Displayable):
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
         return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+
+    def correlate(
+        self,
+        ratings: AnyPath | Mapping[str, Any] | Sequence[str] | None = None,
+        *,
+        outside: AnyPath | Mapping[str, Any] | Sequence[str] | None = None,
+        by: str | None = None,
+        item: str | None = None,
+        raters: Literal["mean", "median", "each"] = "mean",
+        system_score: Literal["corpus", "mean"] = "corpus",
+        coefficient: Literal["pearson", "spearman", "kendall", "kendall_c"] = "pearson",
+        test: Literal["auto", "bootstrap", "williams", "permutation"] = "auto",
+        darr: float | None = None,
+        accuracies: bool = False,
+        lower: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        samples: int = 1000,
+        seed: int = SEED,
+    ) -> "Correlations":
+        """How well each metric agrees with people's ratings, by segment, item and system.
+
+        `ratings` is `{name: {system: [a rating, a list of them or None for each segment]}}`, a
+        file, or names among the run's own ratings; by default all of those. `outside` gives other
+        tools' scores in the same ways. The rest are the flags of `textgauge correlate`.
+        """
+        from textgauge.run.correlate.procedure import correlate, names_of, source_or_names
+        from textgauge.run.correlate.records import Settings
+
+        settings = Settings(
+            by=by,
+            item=item,
+            raters=raters,
+            system_score=system_score,
+            coefficient=coefficient,
+            test=test,
+            darr=darr,
+            accuracies=accuracies,
+            lower=names_of(lower, "lower"),
+            exclude=names_of(exclude, "exclude"),
+            samples=samples,
+            seed=seed,
+        )
+        source, names = source_or_names(ratings, "ratings")
+        scores, score_names = source_or_names(outside, "outside")
+        return correlate(
+            self._scored,
+            settings,
+            ratings=source,
+            rating_names=names,
+            outside=scores,
+            outside_names=score_names,
+        )
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""

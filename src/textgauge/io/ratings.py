@@ -1,0 +1,154 @@
+"""Files of numbers about outputs or whole systems: people's ratings, or another tool's scores."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Final, NamedTuple
+
+from textgauge.errors import InputError, listed, quoted
+from textgauge.io import values, vocabulary
+from textgauge.io.content import decode, read_content, shown
+from textgauge.io.files import AnyPath
+from textgauge.io.formats import format_of
+from textgauge.io.records import parse_records
+from textgauge.io.rows import Records, plain
+
+_SYSTEM: Final = (*vocabulary.ROLES["system"], "sys", "team")
+_LINE: Final = ("line", "linenumber", "lineno")
+_SEGMENT: Final = (*vocabulary.IDS, "segment", "segid", "item", "itemid", *_LINE)
+_NAME: Final = ("dimension", "criterion", "aspect", "question", "metric", "name", "rating")
+_VALUE: Final = ("value", "score", "rating")
+_NESTED: Final = ("ratings", "releasedscores", "scores")
+#: Numbers that rate nothing. WMT's SID is among them, since it need not be a line number.
+_BOOKKEEPING: Final = re.compile(
+    r"(rater|annotator|worker|judge|user|doc|document|hit|assignment)(id|s)?|n|nall|sid|index|"
+    r"unnamed\d*|time|timestamp|seconds|(context|image)id"
+)
+_MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
+
+
+class Judgement(NamedTuple):
+    #: None where the file does not say.
+    system: str | None
+    segment: str | None
+    #: One number a rater; none if this output is unrated.
+    numbers: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    #: By the name of the rating or score, in the order of the rows.
+    columns: dict[str, list[Judgement]]
+    #: Whether segments are line numbers, even if the outputs have ids.
+    by_line: bool = False
+    warnings: Sequence[str] = ()
+
+
+def read_sheet(
+    path: AnyPath,
+    systems: Collection[str],
+    default: str,
+    *,
+    key: str | None = None,
+    encoding: str | None = None,
+) -> Sheet:
+    """A long or wide table. `default` names numbers that the file leaves unnamed."""
+    content, name, format = read_content(path), shown(path), format_of(path)
+    if not content.strip():
+        raise InputError(f"{name} is empty. Give a file of numbers.")
+    records = None if format == "xlsx" else _headless(content, name, default, encoding)
+    asked = (*_SYSTEM, *_SEGMENT, *_VALUE, *systems, *filter(None, [key]))
+    format = None if format == "text" else format
+    records = records or parse_records(content, name, format, asked, encoding, None)
+
+    system = next(iter(records.among(_SYSTEM)), None)
+    usual = records.among([*_SEGMENT, *vocabulary.SHARED_IDS])
+    segment = records.require(key, "--join") if key else next(iter(usual), None)
+    blank = [None] * len(records.rows)
+    owners = values.labels(records, system) if system else blank
+    segments = values.labels(records, segment) if segment else blank
+    free = [
+        field
+        for field in records.fields
+        if field in systems
+        or not (field in (system, segment, *usual) or _BOOKKEEPING.fullmatch(plain(field)))
+        if plain(field) and not vocabulary.names_text(plain(field))
+    ]
+    # A long file names the rating in each row; without a system's field, columns may be systems.
+    wide = [] if system else [field for field in free if field in systems]
+    label = next((f for f in records.among(_NAME) if not _numeric(records, f)), None)
+    held = wide or [field for field in records.among(_VALUE) if field != label][:1]
+    names = values.labels(records, label) if label and held else None
+    nested = [f for f in records.among(_NESTED) if any(map(_is_nested, records.column(f)))]
+    fields = held if names else nested[:1] or free
+
+    columns: dict[str, list[Judgement]] = {}
+    for field, found in _numbers(records, fields):
+        for i, numbers in enumerate(found):
+            own = names[i] if names else default if wide else field
+            judgement = Judgement(field if wide else owners[i], segments[i], numbers)
+            columns.setdefault(own, []).append(judgement)
+    if not columns:
+        raise InputError(f"{name} has no field of numbers. {records.contents()}")
+    return Sheet(name, columns, plain(segment or "") in _LINE, records.warnings)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        return not math.isnan(float(value))
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def _numeric(records: Records, field: str) -> bool:
+    """Whether a field is meant to hold numbers, so that any other value in it is a fault."""
+    cells = [c for v in records.column(field) for c in (v if isinstance(v, list) else [v])]
+    cells = [cell for cell in cells if values.label(cell).lower() not in _MISSING]
+    numbers = sum(_is_number(c) or bool(re.fullmatch(r"-?\d+,\d+", str(c))) for c in cells)
+    return bool(cells) and 2 * numbers >= len(cells)
+
+
+def _numbers(
+    records: Records, fields: Sequence[str]
+) -> Iterator[tuple[str, list[tuple[float, ...]]]]:
+    for field in fields:
+        if len(fields) == 1 or _numeric(records, field):
+            yield from values.numbers(records, field).items()
+
+
+def _headless(content: bytes, name: str, default: str, encoding: str | None) -> Records | None:
+    """A number on each line, or rows of numbers with a system's name, as WMT's rankings are."""
+    warnings: list[str] = []
+    text = decode(content, name, encoding, warnings)
+    lines = text.removesuffix("\n").split("\n")
+    if text.lstrip().startswith(("{", "[")):
+        return None
+    separator = next((mark for mark in "\t;," if mark in lines[0]), None)
+    rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
+    words = [k for k, cell in enumerate(rows[0]) if not _is_number(cell)]
+    first = next((row for row in rows if row), [])
+    if len(first) == 1 and (_is_number(first[0]) or first[0].lower() in _MISSING):
+        cells = [{default: line.strip()} for line in lines]
+        return Records(name, cells, range(1, len(lines) + 1), tabular=True, warnings=warnings)
+    if len(words) != 1 or len(rows[0]) < 2 or rows[0][words[0]].lower() in (*_SYSTEM, *_SEGMENT):
+        return None
+    header = ["system" if k in words else f"column{k + 1}" for k in range(len(rows[0]))]
+    filled = {n: row for n, row in enumerate(rows, start=1) if any(row)}
+    for n, row in filled.items():
+        if len(row) != len(header):
+            raise InputError(
+                f"{name}, line {n}: {len(row)} cells, where the first line has {len(header)}. "
+                "Give every row the same columns."
+            )
+    warnings.append(
+        f"{name} has no header. Its columns were named {listed([quoted(h) for h in header], 12)}; "
+        "choose among them by those names, or add a header."
+    )
+    cells = [dict(zip(header, row, strict=True)) for row in filled.values()]
+    return Records(name, cells, list(filled), tabular=True, warnings=warnings)

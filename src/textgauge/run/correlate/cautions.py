@@ -1,0 +1,108 @@
+"""What makes a correlation mislead."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from textgauge.errors import counted, listed
+from textgauge.run.correlate.joining import Given
+from textgauge.run.correlate.layout import Layout
+from textgauge.run.correlate.measures import Measure
+from textgauge.run.correlate.records import Findings, Raters
+
+# A value is wild if it lies this many times further from the median than the middle 90% span.
+_WILD = 25
+
+
+def about_systems(layout: Layout) -> Iterator[str]:
+    if any("references" in metric.requires for metric in layout.scored.metrics.values()):
+        for _, system, corpus in layout:
+            pairs = zip(corpus.systems[system], corpus.references or (), strict=False)
+            copies = sum(text.split() in [r.split() for r in own[:99]] for text, own in pairs)
+            if len(corpus) >= 5 and copies >= 0.9 * len(corpus):
+                yield (
+                    f"{system} is the reference itself in {copies} of {len(corpus)} segments, so "
+                    "its perfect scores inflate the correlations. Leave it out with --exclude."
+                )
+    sizes = {len(corpus) for corpus in layout.corpora}
+    if len(sizes) > 1 and not all(corpus.ids for corpus in layout.corpora):
+        yield (
+            "The systems have different numbers of outputs and no ids, so an item is the outputs "
+            "in the same position. Give the records an id, or name a field with --item."
+        )
+
+
+def about_rating(rating: Measure, given: Given, layout: Layout, raters: Raters) -> Iterator[str]:
+    if rating.whole:
+        rated = np.isin(np.arange(len(layout.systems)), list(given.systems))
+    else:
+        present = rating.table.present
+        rated = present.any(axis=1)
+        outputs = sum(map(len, layout.columns))
+        if unrated := outputs - int(present.sum()):
+            yield f"{unrated} of {outputs} outputs have no {rating.name}, and were left out of it."
+        if rated.sum() > 2 and present[rated].all(axis=0).sum() < 0.9 * present.any(axis=0).sum():
+            yield (
+                "The systems were rated on different segments, so at system level they differ "
+                "partly in how hard their segments were."
+            )
+        yield from _wild_values(rating, given, raters)
+    if missing := [name for name, own in zip(layout.systems, rated, strict=True) if not own]:
+        yield f"{listed(missing)} had no {rating.name}, and took no part in its correlations."
+
+
+def _wild_values(rating: Measure, given: Given, raters: Raters) -> Iterator[str]:
+    values = np.array([number for own in given.cells.values() for number in own])
+    if len(values) < 20:
+        return
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+    if raters == "median":
+        values = rating.table.values[rating.table.present]
+    wild = values[np.abs(values - middle) > _WILD * (high - low)]
+    if high > low and wild.size:
+        remedy = "" if raters == "median" else "Use --raters median, and "
+        yield (
+            f"{rating.name} has {counted(wild.size, 'value')} as far out as "
+            f"{wild[np.abs(wild - middle).argmax()]:g}, while 90% lie from {low:g} to {high:g}. "
+            f"They sway means and Pearson's coefficient. {remedy}{'rely' if remedy else 'Rely'} on "
+            "Spearman's or Kendall's at segment and item level."
+        )
+
+
+def about_score(score: Measure, layout: Layout) -> Iterator[str]:
+    outputs = sum(map(len, layout.columns))
+    if not score.whole and (lacking := outputs - int(score.table.present.sum())):
+        yield (
+            f"{lacking} of {outputs} outputs have no {score.name}, so its correlations rest on "
+            "fewer outputs. A test between two metrics uses those that both have."
+        )
+
+
+def about_findings(findings: Findings, outside: Sequence[str]) -> Iterator[str]:
+    for name in outside:
+        own = [
+            c.spearman
+            for c in findings.correlations
+            if c.metric == name and c.spearman is not None and c.rating not in findings.lower
+        ]
+        if name not in findings.lower and own and sum(own) < 0:
+            yield (
+                f"{name} falls as the ratings rise, but was taken to be better when higher. If it "
+                f"is better when lower, say so with --lower {name}."
+            )
+    places: dict[tuple[str, str], list[str]] = {}
+    for c in findings.correlations:
+        reasons = [c.reason] if c.reason else []
+        if c.darr is not None and c.darr.tau is None:
+            reasons.append("no two ratings of an item are far enough apart for DARR")
+        if findings.settings.accuracies and c.level == "system" and c.pearson is not None:
+            reasons += ["soft accuracy needs systems rated on shared segments"] * (
+                c.soft_accuracy is None
+            )
+        for reason in reasons:
+            place = f"{c.metric} against {c.rating}" + (f" in {c.group}" if c.group else "")
+            places.setdefault((c.level, reason), []).append(place)
+    for (level, reason), where in places.items():
+        everywhere = len(where) == sum(c.level == level for c in findings.correlations)
+        scope = "" if everywhere else f", for {listed(where, 3)}"
+        yield f"Undefined at {level} level{scope}: {reason}."

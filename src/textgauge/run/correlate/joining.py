@@ -1,0 +1,251 @@
+"""Joins ratings and outside scores to the outputs: from the run, a file, or a caller's dicts."""
+
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from textgauge.errors import InputError, counted, listed, nearest, quoted
+from textgauge.io.ratings import Judgement, Sheet, read_sheet
+from textgauge.io.rows import plain
+from textgauge.io.values import label
+from textgauge.run.correlate.layout import Layout, field_of, segment_names
+
+Kind = Literal["rating", "score"]
+
+_MISSING = ("", "na", "n/a", "nan", "null", "none", "<na>")
+
+
+@dataclass
+class Given:
+    """One rating or outside score: its numbers for each output, or else for each system."""
+
+    #: By the score table's row and column.
+    cells: dict[tuple[int, int], tuple[float, ...]] = field(default_factory=dict)
+    systems: dict[int, tuple[float, ...]] = field(default_factory=dict)
+
+
+def gather(
+    layout: Layout,
+    kind: Kind,
+    source: object,
+    names: Sequence[str],
+    join: str | None,
+    warnings: list[str],
+) -> dict[str, Given]:
+    """The named columns, or all, of a path or dict; of the run itself if `source` is None."""
+    if source is None:
+        found = _of_run(layout, kind)
+        if kind == "score" and any(plain(name) == "releasedscores" for name in names) and found:
+            names = [*found, *(name for name in names if plain(name) != "releasedscores")]
+        for name in names:
+            if _spelled(name, found) is None and (column := _of_tag(layout, name)).cells:
+                found[name] = column
+        return {name: found[name] for name in _chosen(names, found, kind)}
+    if isinstance(source, str | os.PathLike):
+        default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
+        sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
+    else:
+        sheet = _of_python(layout, kind, source)
+    warnings += sheet.warnings
+    chosen = _chosen(names, sheet.columns, kind)
+    return {name: _joined(layout, sheet, sheet.columns[name], warnings) for name in chosen}
+
+
+def _spelled(name: str, known: Iterable[str]) -> str | None:
+    alike = [own for own in known if own.casefold() == name.casefold()]
+    return name if name in alike else next(iter(alike), None)
+
+
+def _chosen(names: Sequence[str], found: Mapping[str, object], kind: Kind) -> list[str]:
+    noun, flag = ("rating", "ratings") if kind == "rating" else ("outside score", "outside-file")
+    remedy = f"Name a field of numbers in the records, or give a file with --{flag}."
+    if not names and not found:
+        raise InputError(f"The inputs have no {noun}s. {remedy}")
+    for name in names:
+        if _spelled(name, found) is None:
+            known = f"The {noun}s are {listed(list(found), 20)}." if found else remedy
+            raise InputError(
+                f"There is no {noun} called {quoted(name)}.{nearest(name, found)} {known}"
+            )
+    return list(dict.fromkeys(_spelled(name, found) or name for name in names)) or list(found)
+
+
+def _of_run(layout: Layout, kind: Kind) -> dict[str, Given]:
+    found: dict[str, Given] = {}
+    for i, system, corpus in layout:
+        held = corpus.ratings if kind == "rating" else corpus.outside_scores
+        for name, column in held.get(system, {}).items():
+            cells = found.setdefault(name, Given()).cells
+            for j, value in zip(layout.columns[i].tolist(), column, strict=True):
+                if value != () and value == value:
+                    cells[i, j] = value if isinstance(value, tuple) else (value,)
+    return found
+
+
+def _of_tag(layout: Layout, name: str) -> Given:
+    given = Given()
+    for i, system, corpus in layout:
+        for k, text in enumerate(field_of(corpus, system, name) or ()):
+            if own := _numbers(text, f"{quoted(name)} of {system} in {corpus.cite([k])}"):
+                given.cells[i, int(layout.columns[i][k])] = own
+    return given
+
+
+def _numbers(value: Any, place: str) -> tuple[float, ...]:
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    found = []
+    for item in value if several else [value]:
+        if str(item).strip().lower() in _MISSING:
+            continue
+        try:
+            number = float(item)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if not math.isfinite(number):
+            raise InputError(f"{place} is {quoted(item)}. Give a finite number, or leave a gap.")
+        found.append(number)
+    return tuple(found)
+
+
+def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
+    """{name: {system: values}}, {system: {name: values}}, {system: values} or {name: values}."""
+    argument = "ratings" if kind == "rating" else "outside"
+    systems = layout.scored.scores
+    if not hasattr(source, "items") or not len(source):
+        raise InputError(
+            f"{argument} is {quoted(source)}. Give a file's path, or a dict such as "
+            "{'fluency': {'system a': [4, 5], 'system b': [3, None]}}."
+        )
+    columns: dict[str, list[Judgement]] = {}
+
+    def add(name: object, system: object, values: Any, place: str) -> None:
+        owner, own = None if system is None else str(system), columns.setdefault(str(name), [])
+        if isinstance(values, Mapping):
+            for key, value in values.items():
+                own.append(Judgement(owner, label(key), _numbers(value, f"{place}[{key!r}]")))
+        elif isinstance(values, Iterable) and not isinstance(values, str):
+            values = list(values)
+            corpus = layout.scored.corpus_of.get(owner or layout.systems[0])
+            if corpus is not None and len(values) != len(corpus):
+                raise InputError(
+                    f"{place} has {counted(len(values), 'entry', 'entries')} for "
+                    f"{counted(len(corpus), 'segment')}. Give one for each, with None for a gap."
+                )
+            for k, value in enumerate(values):
+                segment = corpus.ids[k] if corpus is not None and corpus.ids else str(k + 1)
+                own.append(Judgement(owner, segment, _numbers(value, f"{place}[{k}]")))
+        else:
+            own.append(Judgement(owner, None, _numbers(values, place)))
+
+    by_system = any(key in systems for key in source)
+    for outer, held in source.items():
+        place = f"{argument}[{outer!r}]"
+        if not isinstance(held, Mapping) or (
+            by_system and any(str(key) in layout.segments for key in list(held)[:5])
+        ):
+            add(kind if by_system else outer, outer if by_system else None, held, place)
+            continue
+        for inner, values in held.items():
+            name, system = (inner, outer) if by_system else (outer, inner)
+            add(name, system, values, f"{place}[{inner!r}]")
+    return Sheet(argument, columns)
+
+
+def _owners(
+    layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: list[str]
+) -> dict[str | None, str]:
+    """The run's system for each name in the sheet that has one."""
+    systems, names = layout.scored.scores, dict.fromkeys(row.system for row in rows)
+    if None in names:
+        if len(layout.systems) > 1:
+            raise InputError(
+                f"{sheet.name} does not say which system each number is for. Give a 'system' "
+                f"field, or a column or key for each of {listed(layout.systems)}."
+            )
+        return {None: layout.systems[0]}
+    owners: dict[str | None, str] = {name: name for name in names if name and name in systems}
+    free = [system for system in systems if system not in owners]
+    # WMT numbers its submissions: Online-W.2 is the system Online-W.
+    guesses = {
+        name: _spelled(name, free) or _spelled(re.sub(r"\.\d+$", "", name), free)
+        for name in names
+        if name and name not in owners
+    }
+    uses = Counter(guesses.values())
+    guessed = {name: own for name, own in guesses.items() if own and uses[own] == 1}
+    if guessed:
+        matches = [f"{quoted(name)} for {own}" for name, own in guessed.items()]
+        warnings.append(f"{sheet.name}: systems were matched loosely, taking {listed(matches, 3)}.")
+    owners.update(guessed.items())
+    if strangers := [quoted(name) for name in names if name not in owners]:
+        warnings.append(
+            f"{sheet.name} names systems that match no output, which were left out: "
+            f"{listed(strangers, 20)}."
+        )
+    return owners
+
+
+def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: list[str]) -> Given:
+    owners = _owners(layout, sheet, rows, warnings)
+    by_system: dict[str | None, list[Judgement]] = {}
+    for row in rows:
+        by_system.setdefault(owners.get(row.system), []).append(row)
+    from_zero = any(row.segment == "0" for row in rows)
+    given, lost = Given(), []
+    for i, system, corpus in layout:
+        own, columns = by_system.get(system, []), layout.columns[i].tolist()
+        names: Sequence[str | None] = [row.segment for row in own]
+        places = dict(zip(segment_names(corpus), columns, strict=True))
+        if None in names:
+            if not _in_order(sheet, own, len(corpus), warnings):
+                if numbers := tuple(number for row in own for number in row.numbers):
+                    given.systems[i] = numbers
+                continue
+            names = list(places)
+        elif own and (sheet.by_line or not corpus.ids):
+            places = {str(k): j for k, j in enumerate(columns, start=0 if from_zero else 1)}
+            if from_zero:
+                warnings.append(f"{sheet.name} has a segment 0, so lines were counted from 0.")
+        for name, row in zip(names, own, strict=True):
+            if row.numbers and name in places:
+                cell = i, places[name]
+                given.cells[cell] = given.cells.get(cell, ()) + row.numbers
+            elif row.numbers:
+                lost.append(f"{system} in segment {quoted(name)}")
+    if given.cells and given.systems:
+        raise InputError(
+            f"{sheet.name} has a number for each output of some systems, but not of "
+            f"{listed([layout.systems[i] for i in given.systems])}. Name each number's segment."
+        )
+    if not given.cells and not given.systems:
+        raise InputError(
+            f"Nothing in {sheet.name} matches an output. It starts with the system "
+            f"{quoted(rows[0].system)} and the segment {quoted(rows[0].segment)}; the outputs have "
+            f"the systems {listed(layout.systems)} and the segments {listed(layout.segments, 3)}."
+        )
+    if lost := list(dict.fromkeys(lost)):
+        warnings.append(
+            f"{sheet.name} has {counted(len(lost), 'entry', 'entries')} matching no output, which "
+            f"were left out: {listed(lost, 20)}."
+        )
+    return given
+
+
+def _in_order(sheet: Sheet, rows: Sequence[Judgement], size: int, warnings: list[str]) -> bool:
+    """Whether one system's rows, which name no segment, are its outputs' and not the system's."""
+    if rows[0].system is None and len(rows) != size:
+        raise InputError(
+            f"{sheet.name} has {counted(len(rows), 'row')} for {counted(size, 'segment')}, and no "
+            "'id' or 'line' field. Give one row for each segment, or add such a field."
+        )
+    if rows[0].system is not None and len(rows) > 1:
+        taken = "in the order of its outputs" if len(rows) == size else "to rate it as a whole"
+        warnings.append(
+            f"{sheet.name} has no 'id' or 'line' field, so each system's rows were taken {taken}. "
+            "--join names a field that identifies the segments."
+        )
+    return len(rows) == size
