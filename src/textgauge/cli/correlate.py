@@ -1,11 +1,12 @@
 """`textgauge correlate`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
 import click
 
+from textgauge.cli.inputs import Command
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.errors import InputError
@@ -22,7 +23,7 @@ from textgauge.run.sampling import SEED
 from textgauge.stats.correlation import Coefficient
 
 
-def _choice(flag: str, choices: object, help: str) -> Any:
+def _choice(flag: str, choices: object, help: str) -> Callable[[Command], Command]:
     names = get_args(choices)
     return click.option(
         flag, type=click.Choice(names), default=names[0], show_default=True, help=help

@@ -46,7 +46,8 @@ class _PairCounts(NamedTuple):
 def quotient(numerator: Array, denominator: Array) -> Array:
     """NaN where the denominator is not positive."""
     result = np.full(np.shape(numerator), np.nan)
-    return np.divide(numerator, denominator, out=result, where=denominator > 0)
+    np.divide(numerator, denominator, out=result, where=denominator > 0)
+    return result
 
 
 def by_row(names: Sequence[Statistic], x: Array, y: Array) -> Array:
@@ -145,7 +146,8 @@ def _class_totals(classes: Indices, weights: Array) -> Array:
 def _weighted_ranks(x: Array, weights: Array) -> Array:
     classes = _dense(x)
     totals = _class_totals(classes, weights)
-    return (totals.cumsum(axis=1) - totals / 2)[:, classes]
+    ranks: Array = totals.cumsum(axis=1) - totals / 2
+    return ranks[:, classes]
 
 
 def _counts_by_row(x: Array, y: Array) -> _PairCounts:

@@ -8,7 +8,8 @@ from textgauge.errors import counted, listed
 from textgauge.run.correlate.joining import Given
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import Measure
-from textgauge.run.correlate.records import Findings, Raters
+from textgauge.run.correlate.records import ALPHA, Findings, Raters
+from textgauge.stats.correlation import Indices
 
 # A value is wild if it lies this many times further from the median than the middle 90% span.
 _WILD = 25
@@ -32,22 +33,25 @@ def about_systems(layout: Layout) -> Iterator[str]:
         )
 
 
-def about_rating(rating: Measure, given: Given, layout: Layout, raters: Raters) -> Iterator[str]:
+def about_rating(
+    rating: Measure, given: Given, layout: Layout, items: Indices, raters: Raters
+) -> Iterator[str]:
     if rating.whole:
         rated = np.isin(np.arange(len(layout.systems)), list(given.systems))
     else:
         present = rating.table.present
-        rated = present.any(axis=1)
+        rated = present.sum(axis=1) > 0
         outputs = sum(map(len, layout.columns))
         if unrated := outputs - int(present.sum()):
             yield f"{unrated} of {outputs} outputs have no {rating.name}, and were left out of it."
-        if rated.sum() > 2 and present[rated].all(axis=0).sum() < 0.9 * present.any(axis=0).sum():
+        own = [set(items[i, present[i]].tolist()) for i in np.flatnonzero(rated)]
+        if len(own) > 2 and len(set.intersection(*own)) < 0.9 * len(set.union(*own)):
             yield (
                 "The systems were rated on different segments, so at system level they differ "
                 "partly in how hard their segments were."
             )
         yield from _wild_values(rating, given, raters)
-    if missing := [name for name, own in zip(layout.systems, rated, strict=True) if not own]:
+    if missing := [layout.systems[i] for i in np.flatnonzero(~rated)]:
         yield f"{listed(missing)} had no {rating.name}, and took no part in its correlations."
 
 
@@ -85,24 +89,45 @@ def about_findings(findings: Findings, outside: Sequence[str]) -> Iterator[str]:
             for c in findings.correlations
             if c.metric == name and c.spearman is not None and c.rating not in findings.lower
         ]
-        if name not in findings.lower and own and sum(own) < 0:
+        if name not in findings.lower and own and sum(own) < -0.1 * len(own):
             yield (
                 f"{name} falls as the ratings rise, but was taken to be better when higher. If it "
                 f"is better when lower, say so with --lower {name}."
             )
+    yield from _about_tests(findings)
     places: dict[tuple[str, str], list[str]] = {}
     for c in findings.correlations:
         reasons = [c.reason] if c.reason else []
         if c.darr is not None and c.darr.tau is None:
             reasons.append("no two ratings of an item are far enough apart for DARR")
-        if findings.settings.accuracies and c.level == "system" and c.pearson is not None:
-            reasons += ["soft accuracy needs systems rated on shared segments"] * (
-                c.soft_accuracy is None
-            )
+        asked = findings.settings.accuracies and c.level == "system" and c.accuracy is not None
+        if asked and c.soft_accuracy is None:
+            reasons.append("soft accuracy needs systems that were rated on shared segments")
         for reason in reasons:
             place = f"{c.metric} against {c.rating}" + (f" in {c.group}" if c.group else "")
             places.setdefault((c.level, reason), []).append(place)
     for (level, reason), where in places.items():
         everywhere = len(where) == sum(c.level == level for c in findings.correlations)
         scope = "" if everywhere else f", for {listed(where, 3)}"
-        yield f"Undefined at {level} level{scope}: {reason}."
+        what = "No interval" if reason.startswith("an interval") else "Undefined"
+        yield f"{what} at {level} level{scope}: {reason}."
+
+
+def _about_tests(findings: Findings) -> Iterator[str]:
+    settings, metrics = findings.settings, len(findings.signatures)
+    tests = {pair.test for pair in findings.pairs if pair.p_value is not None}
+    least = metrics * (metrics - 1) / (1 if "permutation" in tests else 2) / ALPHA
+    if tests - {"williams"} and settings.samples < least:
+        yield (
+            f"With {metrics} metrics, {settings.samples} rounds are too few for any difference to "
+            f"pass Holm's correction. Give --samples {round(4 * least)}."
+        )
+    grouped = settings.raters == "each" or any(
+        c.level == "item" and c.n for c in findings.correlations
+    )
+    if settings.test in ("williams", "permutation") and tests and grouped:
+        yield (
+            f"At segment level the {settings.test} test takes the points to be independent, but "
+            "several share an input, so its p-values may be too small. The default test allows "
+            "for that."
+        )

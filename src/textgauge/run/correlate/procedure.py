@@ -14,7 +14,7 @@ from textgauge.run.correlate.correlations import Correlations
 from textgauge.run.correlate.estimates import Estimate
 from textgauge.run.correlate.joining import Given, gather
 from textgauge.run.correlate.layout import Layout
-from textgauge.run.correlate.records import LEVELS, Findings, Settings
+from textgauge.run.correlate.records import LEVELS, Findings, Level, Settings
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.stats.correlation import Indices
@@ -51,9 +51,12 @@ def correlate(
         measures.of_given(layout, name, own, -1 if name in lower else 1, settings.raters)
         for name, own in given.items()
     ]
+    items = _items(layout, settings.item, warnings)
     warnings += cautions.about_systems(layout)
     for rating in people:
-        warnings += cautions.about_rating(rating, given[rating.name], layout, settings.raters)
+        warnings += cautions.about_rating(
+            rating, given[rating.name], layout, items, settings.raters
+        )
     for metric in metrics:
         warnings += cautions.about_score(metric, layout)
 
@@ -61,7 +64,7 @@ def correlate(
     findings = Findings(
         settings, signatures, [m.name for m in (*metrics, *people) if m.direction < 0]
     )
-    items, points = _items(layout, settings.item, warnings), {}
+    points: dict[tuple[str, str, Level, str | None], measures.Points] = {}
     for group, cells in groups_of(layout, settings.by, warnings):
         for rating in people:
             for level in LEVELS:

@@ -53,6 +53,8 @@ class Settings:
                 f"darr cannot be {quoted(darr)}. Give the least difference between two ratings "
                 "that counts, such as 25 on a scale of 100."
             )
+        if darr is not None and self.raters == "each":
+            raise InputError("DARR needs one rating for each output. Take the mean or the median.")
         if self.test == "williams" and self.coefficient != "pearson":
             raise InputError("Williams's test is for Pearson's coefficient. Choose another test.")
 

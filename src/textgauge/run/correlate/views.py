@@ -87,7 +87,7 @@ def _tau(entry: Correlation) -> Cell:
 
 def _darr_cells(entry: Correlation) -> list[Cell]:
     darr = entry.darr
-    return [_tau(entry), darr and darr.concordant, darr and darr.discordant]
+    return [_tau(entry), darr.concordant, darr.discordant] if darr else [None] * 3
 
 
 _DARR = (Column("DARR tau", 4), Column("concordant"), Column("discordant"))
@@ -157,7 +157,7 @@ def _verdicts(
             c.reason for c in entries if c.level == level and c.pearson is None and c.reason
         )
         if reasons and not findings.preferences:
-            yield f"{level}: undefined where {'; '.join(reasons)}."
+            yield f"Undefined at {level} level: {'; '.join(reasons)}."
         tested = [pair for pair in pairs if pair.level == level and pair.p_value is not None]
         if not tested:
             continue
@@ -167,7 +167,8 @@ def _verdicts(
         close = [pair.second for pair in tested if pair.first == best and not pair.significant]
         parts = [f"agrees better than {listed(beaten, 20)}"] if beaten else []
         parts += [f"cannot be told from {listed(close, 20)}"] if close else []
-        yield f"{level}: {best} {', and '.join(parts)} ({_TESTS[tested[0].test]})."
+        lead = "" if findings.preferences else f"At {level} level "
+        yield f"{lead}{best} {', and '.join(parts)} ({_TESTS[tested[0].test]})."
 
 
 def _method(findings: Findings) -> Iterator[str]:
