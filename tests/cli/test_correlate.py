@@ -113,6 +113,8 @@ def test_ratings_in_python_take_several_shapes(run):
     sole = tg.evaluate({"a": OUTPUTS["a"]}, REFERENCES, ["bleu"]).correlate({"q": MEANS[0]})
     expected = stats.pearsonr(run["a"]["bleu"].segments, MEANS[0]).statistic
     assert sole.get("BLEU").pearson == pytest.approx(expected)
+    by_line = {name: dict(enumerate(own, start=1)) for name, own in RATERS.items()}
+    assert run.correlate(by_line).get("bleu").n == run.correlate({"q": by_line}).get("bleu").n == 60
     with pytest.raises(tg.InputError, match="2 entries for 12 segments"):
         run.correlate({"q": {"a": [1, 2]}})
     with pytest.raises(tg.InputError, match="which system"):
@@ -238,6 +240,23 @@ def test_what_is_undefined_is_null_with_a_reason(correlate, records):
     for found in result["correlations"]:
         assert three(found) == [None] * 3
         assert any(found["reason"] in warning for warning in result["warnings"])
+
+
+def test_an_id_that_numbers_systems_is_not_joined_to_segments(with_file):
+    lines = ["system,id,q", *(f"{name},{k + 1},{9 - k}" for k, name in enumerate(SYSTEMS))]
+    assert entry(with_file("r.csv", lines).json, level="segment")["n"] == 0
+    assert entry(with_file("r.csv", lines, "--join", "id").json, level="segment")["n"] == 5
+
+
+def test_metrics_are_tested_on_what_both_cover(run):
+    bleu = {name: run[name]["bleu"].segments for name in SYSTEMS}
+    gaps = {name: [*own[:8], *[None] * 4] for name, own in bleu.items() if name != "c"}
+    ties = {name: [*own[:8], *[1] * 4] for name, own in bleu.items()}
+    result = run.correlate(RATERS, outside={"gaps": gaps, "ties": ties}, system_score="mean")
+    pairs = {(p.level, *sorted((p.first, p.second))): p for p in result.pairs}
+    alike = [(level, "bleu", "gaps") for level in ("segment", "item", "system")]
+    for key in (*alike, ("item", "bleu", "ties")):
+        assert (pairs[key].difference, pairs[key].p_value) == pytest.approx((0, 1))
 
 
 def test_a_saved_run_gives_the_same(correlate, cli, tmp_path):

@@ -7,7 +7,7 @@ from scipy import stats
 from tests.support.shared import oracle
 from textgauge.stats import accuracy, correlation, metric_tests, resampling
 from textgauge.stats.correlation import COEFFICIENTS
-from textgauge.stats.grouping import Groups, resampled_flat
+from textgauge.stats.grouping import Groups, resampled_flat, resampled_ratio
 
 
 def by_scipy(x, y):
@@ -129,8 +129,7 @@ def test_intervals_cover_and_tests_hold_their_level_when_outputs_share_inputs():
         low, high = resampling.interval(a, items)
         covered += low <= 0.6 <= high
         observed = [np.corrcoef(x, y)[0, 1] for x in metrics]
-        rejected += resampling.bootstrap_p_value(*observed, a - b, items) <= 0.05
-    print(covered / trials, rejected / trials)
+        rejected += metric_tests.paired_bootstrap(*observed, a - b, items) <= 0.05
     assert 0.92 <= covered / trials <= 0.98
     assert 0.02 <= rejected / trials <= 0.08
 
@@ -143,5 +142,13 @@ def test_fishers_interval_covers_with_ten_systems(name):
     values = correlation.by_row([name], 0.6 * y + 0.8 * noise, y)[0]
     ends = [correlation.fisher_interval(name, value, 10) or (1, 1) for value in values]
     coverage = np.mean([low <= truth <= high for low, high in ends])
-    print(name, coverage)
     assert 0.93 <= coverage <= 0.98
+
+
+def test_the_interval_of_a_mean_over_items_covers():
+    y, noise = np.random.default_rng(0).normal(size=(2, 1000 * 40, 5))
+    taus = correlation.by_row(["kendall"], 0.6 * y + 0.8 * noise, y).reshape(1000, 40)
+    rounds = (resampled_ratio(own, np.ones(40), 400, seed) for seed, own in enumerate(taus))
+    ends = [resampling.interval(own, 40) for own in rounds]
+    coverage = np.mean([low <= 2 / np.pi * np.arcsin(0.6) <= high for low, high in ends])
+    assert 0.93 <= coverage <= 0.97

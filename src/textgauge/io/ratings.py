@@ -17,7 +17,8 @@ from textgauge.io.rows import Records, plain
 _SYSTEM: Final = (*vocabulary.ROLES["system"], "sys", "team")
 _LINE: Final = ("line", "linenumber", "lineno")
 _SEGMENT: Final = (*vocabulary.IDS, "segment", "segid", "item", "itemid", *_LINE)
-_NAME: Final = ("dimension", "criterion", "aspect", "question", "metric", "name", "rating")
+_SURE_NAME: Final = ("dimension", "criterion", "aspect", "metric")
+_NAME: Final = (*_SURE_NAME, "question", "name", "rating")
 _VALUE: Final = ("value", "score", "rating")
 _NESTED: Final = ("ratings", "releasedscores", "scores")
 #: Numbers that rate nothing. WMT's SID is among them, since it need not be a line number.
@@ -25,7 +26,7 @@ _BOOKKEEPING: Final = re.compile(
     r"(rater|annotator|worker|judge|user|doc|document|hit|assignment)(id|s)?|n|nall|sid|index|"
     r"unnamed\d*|time|timestamp|seconds|(context|image)id"
 )
-_MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
+MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
 
 
 class Judgement(NamedTuple):
@@ -69,6 +70,12 @@ def read_sheet(
     blank = [None] * len(records.rows)
     owners = values.labels(records, system) if system else blank
     segments = values.labels(records, segment) if segment else blank
+    if system and segment and not key and _numbers_systems(owners, segments):
+        records.warnings.append(
+            f"{name}: {quoted(segment)} has one value for each system, so it was taken to identify "
+            f"systems. If it names segments, say so with --join {segment}."
+        )
+        segments = blank
     free = [
         field
         for field in records.fields
@@ -78,7 +85,7 @@ def read_sheet(
     ]
     # A long file names the rating in each row; without a system's field, columns may be systems.
     wide = [] if system else [field for field in free if field in systems]
-    label = next((f for f in records.among(_NAME) if not _numeric(records, f)), None)
+    label = next((f for f in records.among(_NAME) if _names_ratings(records, f)), None)
     held = wide or [field for field in records.among(_VALUE) if field != label][:1]
     names = values.labels(records, label) if label and held else None
     nested = [f for f in records.among(_NESTED) if any(map(_is_nested, records.column(f)))]
@@ -95,6 +102,16 @@ def read_sheet(
     return Sheet(name, columns, plain(segment or "") in _LINE, records.warnings)
 
 
+def _numbers_systems(systems: Sequence[str | None], ids: Sequence[str | None]) -> bool:
+    return len(set(systems)) == len(set(ids)) == len(set(zip(systems, ids, strict=True))) > 2
+
+
+def _names_ratings(records: Records, field: str) -> bool:
+    """A `question` or a `name` may as well be a text that differs from row to row."""
+    distinct = len(set(map(values.label, records.column(field))))
+    return not _numeric(records, field) and (distinct <= 20 or plain(field) in _SURE_NAME)
+
+
 def _is_nested(value: object) -> bool:
     return isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
 
@@ -109,7 +126,7 @@ def _is_number(value: Any) -> bool:
 def _numeric(records: Records, field: str) -> bool:
     """Whether a field is meant to hold numbers, so that any other value in it is a fault."""
     cells = [c for v in records.column(field) for c in (v if isinstance(v, list) else [v])]
-    cells = [cell for cell in cells if values.label(cell).lower() not in _MISSING]
+    cells = [cell for cell in cells if values.label(cell).lower() not in MISSING]
     numbers = sum(_is_number(c) or bool(re.fullmatch(r"-?\d+,\d+", str(c))) for c in cells)
     return bool(cells) and 2 * numbers >= len(cells)
 
@@ -133,7 +150,7 @@ def _headless(content: bytes, name: str, default: str, encoding: str | None) -> 
     rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
     words = [k for k, cell in enumerate(rows[0]) if not _is_number(cell)]
     first = next((row for row in rows if row), [])
-    if len(first) == 1 and (_is_number(first[0]) or first[0].lower() in _MISSING):
+    if len(first) == 1 and (_is_number(first[0]) or first[0].lower() in MISSING):
         cells = [{default: line.strip()} for line in lines]
         return Records(name, cells, range(1, len(lines) + 1), tabular=True, warnings=warnings)
     if len(words) != 1 or len(rows[0]) < 2 or rows[0][words[0]].lower() in (*_SYSTEM, *_SEGMENT):

@@ -4,8 +4,10 @@ import numpy as np
 
 from textgauge.stats.correlation import Array, Coefficient, by_row, standardized
 from textgauge.stats.grouping import BLOCK, Groups, defined_mean
+from textgauge.stats.resampling import bootstrap_p_value
 
 _ROUNDING = 1e-12
+_LEAST_P = 1e-300
 
 
 def williams(first: Array, second: Array, y: Array) -> float:
@@ -21,7 +23,25 @@ def williams(first: Array, second: Array, y: Array) -> float:
     if variance < _ROUNDING**2:  # one metric is the other reversed
         return np.nan
     t = abs(r1 - r2) * np.sqrt((n - 1) * (1 + r12) / variance)
-    return max(float(stdtr(n - 3, -t)), float(np.finfo(float).tiny))
+    return max(float(stdtr(n - 3, -t)), _LEAST_P)
+
+
+def paired_bootstrap(first: float, second: float, differences: Array, units: int) -> float:
+    """The two-sided p-value of two coefficients, from their difference in each round.
+
+    Beyond the most extreme round, Student's t takes over from counting. Otherwise the number of
+    rounds would set a floor under p, and no difference could pass a correction for many pairs.
+    """
+    from scipy.special import stdtr
+
+    gap = first - second
+    if abs(gap) < _ROUNDING:
+        return 1.0
+    counted = bootstrap_p_value(first, second, differences, units)
+    if not (np.abs(differences - gap) < abs(gap)).all() or differences.std() < _ROUNDING:
+        return counted
+    t = abs(gap) / differences.std() * np.sqrt((units - 1) / units)
+    return min(counted, max(2 * float(stdtr(units - 1, -t)), _LEAST_P))
 
 
 def permutation(

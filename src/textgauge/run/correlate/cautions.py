@@ -116,12 +116,14 @@ def about_findings(findings: Findings, outside: Sequence[str]) -> Iterator[str]:
 def _about_tests(findings: Findings) -> Iterator[str]:
     settings, metrics = findings.settings, len(findings.signatures)
     tests = {pair.test for pair in findings.pairs if pair.p_value is not None}
-    least = metrics * (metrics - 1) / (1 if "permutation" in tests else 2) / ALPHA
-    if tests - {"williams"} and settings.samples < least:
+    least = metrics * (metrics - 1) / ALPHA
+    if "permutation" in tests and settings.samples < least:
         yield (
             f"With {metrics} metrics, {settings.samples} rounds are too few for any difference to "
             f"pass Holm's correction. Give --samples {round(4 * least)}."
         )
+    for level, reason in dict.fromkeys((p.level, p.reason) for p in findings.pairs if p.reason):
+        yield f"Some metrics were not tested against each other at {level} level: {reason}."
     grouped = settings.raters == "each" or any(
         c.level == "item" and c.n for c in findings.correlations
     )

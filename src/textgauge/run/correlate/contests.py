@@ -6,11 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from textgauge.run.correlate.estimates import Estimate
+from textgauge.run.correlate.estimates import LEAST_UNITS, Estimate
 from textgauge.run.correlate.records import MetricPair
-from textgauge.stats.metric_tests import permutation, williams
+from textgauge.stats.grouping import Groups, defined_mean, resampled_ratio
+from textgauge.stats.metric_tests import paired_bootstrap, permutation, williams
 from textgauge.stats.multiple import adjusted
-from textgauge.stats.resampling import bootstrap_p_value
+from textgauge.stats.score_table import Mask
 
 
 def contests(estimates: Sequence[Estimate], group: str | None) -> list[MetricPair]:
@@ -32,22 +33,36 @@ def _contest(a: Estimate, b: Estimate, group: str | None) -> MetricPair:
         test = "williams" if settings.coefficient == "pearson" else "permutation"
     elif test == "auto" or (level == "item" and test == "williams"):
         test = "bootstrap"
-    comparable = not (a.undefined or b.undefined) and len(a.x) == len(b.x)
-    if comparable and b.value > a.value:
-        a, b = b, a
     pair = MetricPair(a.metric.name, b.metric.name, a.rating.name, level, group, test)
-    if not comparable or not np.array_equal(a.y, b.y):
+    comparable = not (a.undefined or b.undefined) and np.array_equal(a.y, b.y)
+    if not comparable or np.isnan(gaps := a.values - b.values).all():
         return replace(pair, reason="they have no correlation on the same outputs")
-    pair = replace(pair, difference=a.value - b.value)
-    p_value = np.nan
-    if test == "permutation":
-        rounds, seed = settings.samples, settings.seed
-        p_value = 2 * permutation(settings.coefficient, a.x, b.x, a.y, a.groups, rounds, seed)
-    elif test == "williams" and len(a.y) > 3:
-        p_value = 2 * williams(a.x, b.x, a.y)
-    elif test == "bootstrap" and a.resampled is not None and b.resampled is not None:
-        units = min(a.independent, b.independent)
-        p_value = bootstrap_p_value(a.value, b.value, a.resampled - b.resampled, units)
+    # A metric that ties throughout an item has no coefficient there, so neither's counts.
+    shared, difference = ~np.isnan(gaps), float(defined_mean(gaps))
+    p_value = _p_value(a, b, test, shared)
+    if difference < 0:
+        pair = replace(pair, first=pair.second, second=pair.first)
+    pair = replace(pair, difference=abs(difference))
     if np.isnan(p_value):
         return replace(pair, reason=f"too few {'system' if level == 'system' else 'item'}s differ")
     return replace(pair, p_value=min(1.0, p_value))
+
+
+def _p_value(a: Estimate, b: Estimate, test: str, shared: Mask) -> float:
+    """Two-sided, on the `shared` groups; NaN if there is too little to test."""
+    name, rounds, seed = a.settings.coefficient, a.settings.samples, a.settings.seed
+    if test == "williams":
+        return 2 * williams(a.x, b.x, a.y) if len(a.y) > 3 else np.nan
+    if test == "permutation":
+        kept = shared[a.groups.numbers]
+        groups = Groups.of(a.groups.numbers[kept])
+        return 2 * permutation(name, a.x[kept], b.x[kept], a.y[kept], groups, rounds, seed)
+    if a.level == "item":
+        ours, theirs = a.values[shared], b.values[shared]
+        if len(ours) < LEAST_UNITS:
+            return np.nan
+        gaps = resampled_ratio(ours - theirs, np.ones(len(ours)), rounds, seed)
+        return paired_bootstrap(ours.mean(), theirs.mean(), gaps, len(ours))
+    if a.resampled is None or b.resampled is None:
+        return np.nan
+    return paired_bootstrap(a.value, b.value, a.resampled - b.resampled, a.independent)

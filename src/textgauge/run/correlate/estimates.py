@@ -57,9 +57,13 @@ class Estimate:
         return dict(zip([*COEFFICIENTS, "accuracy"], found, strict=True))
 
     @property
+    def values(self) -> Array:
+        """The chosen coefficient in each group."""
+        return self._within[self.settings.coefficient]
+
+    @property
     def value(self) -> float:
-        """The chosen coefficient."""
-        return float(defined_mean(self._within[self.settings.coefficient]))
+        return float(defined_mean(self.values))
 
     @cached_property
     def size(self) -> int:
@@ -109,7 +113,7 @@ class Estimate:
         if self.level == "system" or self.independent < LEAST_UNITS:
             return None
         if self.level == "item":
-            own = self._within[name]
+            own = self.values
             found = resampled_ratio(np.nan_to_num(own), 1.0 - np.isnan(own), rounds, seed)
         else:
             found = resampled_flat(name, self.x, self.y, self.units, rounds, seed)

@@ -9,14 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
-from textgauge.io.ratings import Judgement, Sheet, read_sheet
+from textgauge.io.ratings import MISSING, Judgement, Sheet, read_sheet
 from textgauge.io.rows import plain
-from textgauge.io.values import label
 from textgauge.run.correlate.layout import Layout, field_of, segment_names
 
 Kind = Literal["rating", "score"]
-
-_MISSING = ("", "na", "n/a", "nan", "null", "none", "<na>")
 
 
 @dataclass
@@ -99,7 +96,7 @@ def _numbers(value: Any, place: str) -> tuple[float, ...]:
     several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
     found = []
     for item in value if several else [value]:
-        if str(item).strip().lower() in _MISSING:
+        if str(item).strip().lower() in (*MISSING, "<na>"):
             continue
         try:
             number = float(item)
@@ -126,7 +123,7 @@ def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
         owner, own = None if system is None else str(system), columns.setdefault(str(name), [])
         if isinstance(values, Mapping):
             for key, value in values.items():
-                own.append(Judgement(owner, label(key), _numbers(value, f"{place}[{key!r}]")))
+                own.append(Judgement(owner, str(key), _numbers(value, f"{place}[{key!r}]")))
         elif isinstance(values, Iterable) and not isinstance(values, str):
             values = list(values)
             corpus = layout.scored.corpus_of.get(owner or layout.systems[0])
@@ -141,11 +138,12 @@ def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
         else:
             own.append(Judgement(owner, None, _numbers(values, place)))
 
+    segments = set(layout.segments)
     by_system = any(key in systems for key in source)
     for outer, held in source.items():
         place = f"{argument}[{outer!r}]"
         if not isinstance(held, Mapping) or (
-            by_system and any(str(key) in layout.segments for key in list(held)[:5])
+            systems.keys().isdisjoint(held) and not segments.isdisjoint(map(str, held))
         ):
             add(kind if by_system else outer, outer if by_system else None, held, place)
             continue
@@ -222,10 +220,12 @@ def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: l
             f"{listed([layout.systems[i] for i in given.systems])}. Name each number's segment."
         )
     if not given.cells and not given.systems:
+        segments = [quoted(name, 30) for name in layout.segments]
         raise InputError(
             f"Nothing in {sheet.name} matches an output. It starts with the system "
             f"{quoted(rows[0].system)} and the segment {quoted(rows[0].segment)}; the outputs have "
-            f"the systems {listed(layout.systems)} and the segments {listed(layout.segments, 3)}."
+            f"the systems {listed(layout.systems)} and the segments {listed(segments)}. "
+            "--join names another field for the segment; one called 'line' holds line numbers."
         )
     if lost := list(dict.fromkeys(lost)):
         warnings.append(

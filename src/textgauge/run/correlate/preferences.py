@@ -16,7 +16,7 @@ from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.stats.correlation import Indices
 from textgauge.stats.grouping import Groups
-from textgauge.stats.resampling import bootstrap_p_value
+from textgauge.stats.metric_tests import paired_bootstrap
 
 _RATING = "preference"
 _ONLY_DARR = "better/worse pairs have no ratings, so only DARR's tau is defined"
@@ -58,7 +58,7 @@ def correlate_pairs(scored: Scored, settings: Settings) -> Correlations:
         pairs = []
         for a, b in combinations(sorted(found, key=lambda name: -found[name][0]), 2):
             (first, ours), (second, theirs) = found[a], found[b]
-            p_value = bootstrap_p_value(first, second, ours - theirs, len(units))
+            p_value = paired_bootstrap(first, second, ours - theirs, len(units))
             pairs.append(
                 MetricPair(a, b, _RATING, "item", group, "bootstrap", first - second, p_value)
             )

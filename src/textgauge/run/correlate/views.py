@@ -165,8 +165,11 @@ def _verdicts(
         best = max(leads, key=leads.count)
         beaten = [pair.second for pair in tested if pair.first == best and pair.significant]
         close = [pair.second for pair in tested if pair.first == best and not pair.significant]
+        ahead = [pair.first for pair in tested if pair.second == best and pair.significant]
+        close += [pair.first for pair in tested if pair.second == best and not pair.significant]
         parts = [f"agrees better than {listed(beaten, 20)}"] if beaten else []
         parts += [f"cannot be told from {listed(close, 20)}"] if close else []
+        parts += [f"agrees worse than {listed(ahead, 20)}"] if ahead else []
         lead = "" if findings.preferences else f"At {level} level "
         yield f"{lead}{best} {', and '.join(parts)} ({_TESTS[tested[0].test]})."
 
