@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import zip_longest
@@ -14,6 +15,8 @@ from textgauge.corpus import LONGEST_TEXT, Corpus, References, Table, Texts, Tra
 from textgauge.errors import InputError, counted, quoted
 
 T = TypeVar("T")
+
+_SLOT = r"\s*+([^\[\],]++)\[([^\[\]]*+)\]\s*+(?:,|$)"
 
 
 def build_corpus(
@@ -89,7 +92,7 @@ def _describe(value: object) -> str:
     return f"of type {type(value).__name__} ({quoted(value)})"
 
 
-def _items(values: object, name: str) -> Sequence[Any]:
+def _items(values: object, name: str, remedy: str = "Pass a list.") -> Sequence[Any]:
     if isinstance(values, list | tuple):
         return values
     if isinstance(values, str):
@@ -120,7 +123,7 @@ def _items(values: object, name: str) -> Sequence[Any]:
             pass
         else:
             return list(iterator)
-    raise InputError(f"{name} is {_describe(values)} where a list belongs.")
+    raise InputError(f"{name} is {_describe(values)} where a list belongs. {remedy}")
 
 
 def _text(value: object, place: str) -> str:
@@ -153,7 +156,14 @@ def _strings(value: object, place: str) -> tuple[str, ...]:
 
 
 def as_table(value: object, place: str) -> Table:
-    """A table from a list of records, or from a dict of attributes."""
+    """A table from a list of records, a dict of attributes or a meaning representation."""
+    if isinstance(value, str):
+        if not (slots := meaning_table(value)):
+            raise InputError(
+                f"{place} is a string ({quoted(value)}) where a list belongs. Give a list of "
+                "records, a dict, or a meaning representation such as 'name[X], area[Y]'."
+            )
+        return slots
     if isinstance(value, Mapping) and {"column_header", "content"} <= value.keys():
         # Hugging Face's WikiBio keeps attributes and values in two parallel lists.
         attributes, contents = (_items(value[k], place) for k in ("column_header", "content"))
@@ -176,6 +186,17 @@ def as_table(value: object, place: str) -> Table:
             )
         table.append(tuple(_member(member, where) for member in members))
     return tuple(table)
+
+
+def meaning_table(text: str) -> Table | None:
+    """The slots of an E2E meaning representation, if the text is one."""
+    pattern, slots, position = re.compile(_SLOT), [], 0
+    while position < len(text):
+        if (slot := pattern.match(text, position)) is None:
+            return None
+        slots.append((slot[1].strip(), slot[2].strip()))
+        position = slot.end()
+    return tuple(slots)
 
 
 def _is_plain_record(record: object) -> bool:
@@ -222,8 +243,11 @@ def _references(values: object, size: int) -> References:
     groups = _items(values, "references")
     flat = _native.flatten(groups)
     if flat is None:
+        remedy = "Give its references as a string or a list, or take it out of every input."
         groups = tuple(
-            group if isinstance(group, str) else _items(group, f"references[{i}] (segment {i + 1})")
+            group
+            if isinstance(group, str)
+            else _items(group, f"references[{i}] (segment {i + 1})", remedy)
             for i, group in enumerate(groups)
         )
         flat = _native.flatten(groups)
@@ -231,7 +255,8 @@ def _references(values: object, size: int) -> References:
     references = References(Texts(cast(tuple[str, ...], flat[0])), flat[1])
 
     if len(groups) != size:
-        found = f"There are {_hypotheses(size)} but {counted(len(groups), 'reference list')}."
+        verb = "is" if size == 1 else "are"
+        found = f"There {verb} {_hypotheses(size)} but {counted(len(groups), 'reference list')}."
         if groups and (references.counts == size).all() and not isinstance(groups[0], str):
             raise InputError(
                 f"{found} The references look transposed: references[i] must hold the references "

@@ -1,5 +1,7 @@
 """Faults in the data that would silently move a score."""
 
+import random
+import string
 import unicodedata
 
 import pytest
@@ -125,3 +127,65 @@ def test_no_rated_corpus_appears_shifted(data):
         rows = sorted(shared.records(path), key=lambda row: row["system"])
         columns = [row["hypothesis"] for row in rows], [row["references"] for row in rows]
         assert "shifted" not in warnings(*columns, "rouge1"), path
+
+
+def sentences(count, length=8):
+    words = random.Random(0)
+    return [
+        " ".join("".join(words.choices(string.ascii_lowercase, k=5)) for _ in range(length))
+        for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize("length", [8, 60])
+def test_outputs_in_another_order(length):
+    references = sentences(100, length)
+    outputs = [text[6:] for text in references]
+    assert warnings(outputs, references) == ""
+    assert "another order" in warnings(outputs[::2] + outputs[1::2], references)
+    assert "another order" not in warnings([*outputs[1:], "x"], references)
+
+
+def test_short_replies_unlike_any_reference_pass():
+    texts = sentences(200)
+    assert warnings(texts[:100], texts[100:]) == ""
+
+
+def test_references_given_as_outputs():
+    texts = sentences(20)
+    assert "Every output of the system equals" in warnings(texts, [["x y", t] for t in texts])
+    assert warnings([*texts[:-1], "x"], texts) == ""
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ("{} </s> <pad>", "{}", "special tokens (</s>, <pad>)"),
+        ("{}<|im_end|>", "{}", "special tokens (<|im_end|>)"),
+        ("['{}']", "{}", "outputs of the system look like lists"),
+        ("{}", "['{}', None]", "references look like lists"),
+        ("{}", "('{}', 'b')", "references look like lists"),
+        ("17\t{}", "{}", "start with an id and a tab"),
+        ("{}", "{}\tanother", "references hold tabs"),
+        ("{}", "{} ||| another", "references hold |||"),
+        ("[sic] <b>{}</b> <unk>", "(a) {}\t", ""),
+    ],
+)
+def test_debris(ours, theirs, expected):
+    found = warnings(*([form.format(text) for text in sentences(10)] for form in (ours, theirs)))
+    assert expected in found if expected else not found
+
+
+def test_a_meaning_representation_as_a_table():
+    found = [
+        tg.score(["The Mill is near"], ["The Mill"], "parent", tables=[table])["parent"].score
+        for table in ("name[The Mill], area[near]", {"name": "The Mill", "area": "near"})
+    ]
+    assert found[0] == found[1] > 0
+
+
+def test_messages_about_references():
+    with pytest.raises(tg.InputError, match="There is 1 hypothesis but"):
+        tg.score(["a"], ["a", "b"])
+    with pytest.raises(tg.InputError, match=r"None where a list belongs\. Give its references"):
+        tg.score(["a"], [None])

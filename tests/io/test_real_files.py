@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.shared import lines, records
+from textgauge.engine.alignment import alignment_warnings
+from textgauge.engine.debris import debris_warnings
 from textgauge.io.inputs import Inputs, read_references
 
 
@@ -25,6 +27,10 @@ def test_every_rated_file(read, data):
     for path in paths:
         corpora, expected = read(path), rated(path)
         assert by_row(corpora) == expected
+        for corpus in corpora:
+            checks = alignment_warnings, debris_warnings
+            assert [w for check in checks for w in check(corpus, corpus.references)] == []
+            assert all("not directly comparable" in warning for warning in corpus.warnings)
         names = [name for corpus in corpora for name in corpus.ratings]
         assert names == list(dict.fromkeys(name for name, _ in expected))
 
@@ -67,10 +73,8 @@ def test_wikibio(data, split):
 def test_realsumm(read, data):
     (files,) = read(data / "realsumm/summaries", data / "realsumm/references.txt")
     (whole,) = read(data / "realsumm/rated.jsonl.gz")
-    assert (list(files.references), set(files.systems)) == (
-        list(whole.references),
-        {*whole.systems},
-    )
+    assert [text.replace("\n", " ") for text in files.references.texts] == [*whole.references.texts]
+    assert set(files.systems) == set(whole.systems)
 
 
 def test_summevals_original_records(read, data):

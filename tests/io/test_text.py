@@ -176,7 +176,7 @@ def test_a_reference_that_lost_its_flag(read, write, reference, other, warned):
 def test_sentence_marks(read, write):
     path = write("r.txt", ["<t> a b . </t> <t> c . </t>"])
     (corpus,) = read(write("a", ["a"]), path)
-    assert (corpus.references[0], len(corpus.warnings)) == (("a b . c .",), 1)
+    assert (corpus.references[0], len(corpus.warnings)) == (("a b .\nc .",), 1)
     assert "<t>" in read(write("a", ["a"]), path, reference_format="text")[0].references[0][0]
 
 

@@ -19,8 +19,9 @@ _FORMAT = click.Choice(FORMATS, case_sensitive=False)
 def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for item in given:
-        name, _equals, value = item.partition("=")
-        if not name or not value or name in pairs:
+        name, equals, value = item.partition("=")
+        # `--field system=` turns a role off.
+        if not name or not (value or (equals and option.name == "fields")) or name in pairs:
             raise InputError(
                 f"{option.opts[0]} takes {option.metavar}, once for each name, not {quoted(item)}."
             )
@@ -83,7 +84,7 @@ _OPTIONS = (
         metavar="ROLE=NAME",
         multiple=True,
         callback=_roles,
-        help="The field for system, source, table, context, units or document.",
+        help="The field for system, source, table, context, units or document. ROLE= is none.",
     ),
     click.option("--input-format", type=_FORMAT, help="The format of HYP, whatever its name."),
     click.option("--reference-format", type=_FORMAT, help="The same for -r."),

@@ -7,7 +7,7 @@ import numpy as np
 from textgauge import _native
 from textgauge._native import Scheme
 from textgauge.corpus import Corpus, References, Texts
-from textgauge.errors import counted
+from textgauge.errors import counted, listed
 from textgauge.metrics.base import Array, ratio
 from textgauge.text.tokenizer import Tokenizer
 
@@ -17,6 +17,15 @@ _PROBES = 48
 _MARGIN = 0.15
 # This many lines in a row do not prefer a neighbour by chance.
 _CONVINCING = 8
+# Outputs that follow their references are nearer to them than to another's far more often.
+_CHANCE = 0.62
+# The most references that are searched for an output's likeness.
+_SEARCHED = 20_000
+# How much of the way from its own reference to a perfect match another one must be. Replies in
+# a dialogue find one at about 0.2, and shuffled translations and captions at 0.3 to 0.7.
+_FOUND = 0.27
+# Texts of more characters than this share most of their n-grams anyway, so none stands out.
+_LONG = 200
 _CHARACTERS = Tokenizer(Scheme.CHARACTERS)
 
 
@@ -32,7 +41,9 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
     probes = (
         np.unique(np.linspace(0, size - 2, _PROBES).astype(int)) if size > _PROBES else range(size)
     )
-    wins = _gains(systems, references, np.asarray(probes), _OFFSETS) > _MARGIN
+    nearby = _gains(systems, references, np.asarray(probes), _OFFSETS)
+    wins = nearby > _MARGIN
+    adrift = 2 * (nearby.max(axis=2) < 0).sum(axis=1) < len(probes)
     suspected = (wins[:, 1:] & wins[:, :-1]).any(axis=1)
     for system, k in zip(*np.nonzero(suspected), strict=True):
         offset = _OFFSETS[k + 1]
@@ -41,6 +52,7 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
             np.where(gains > _MARGIN, 1, np.where(gains < 0, -2, -0.3))
         )
         if evidence >= max(2, min(_CONVINCING, 0.7 * (size - abs(offset)))):
+            adrift[system] = False
             which, cause = ("a later", "a missing") if offset > 0 else ("an earlier", "an extra")
             yield (
                 f"The outputs of {list(corpus.systems)[system]} appear shifted by "
@@ -48,6 +60,34 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
                 f"{corpus.cite([stop - 1])}, each resembles {which} reference more than its own. "
                 f"Look for {cause} line where that begins."
             )
+    if size >= _CONVINCING and adrift.any():
+        doubted = (item for item, own in zip(corpus.systems.items(), adrift, strict=True) if own)
+        if names := [name for name, texts in doubted if _out_of_order(texts, references)]:
+            yield (
+                f"The outputs of {listed(names)} are no closer to their own references than to "
+                "those of other segments. Unless the task is open-ended, they are probably in "
+                "another order: sort both alike, or join files with --key."
+            )
+
+
+def _out_of_order(outputs: Texts, references: References) -> bool:
+    """Whether outputs are like their own references only by chance, and not as short replies are."""
+    size = len(outputs)
+    random = np.random.default_rng(0)
+    segments = random.permutation(size)[:256]
+    others = (segments + random.integers(1, size, len(segments))) % size
+    firsts = references.offsets[:-1]
+    pairs = firsts[np.stack([segments, others], axis=1)].tolist()
+    rivals = References.of([references.texts[k] for k in pair] for pair in pairs)
+    own, other = _likeness([[outputs[i] for i in segments]], rivals).reshape(-1, 2).T
+    if (own > other).sum() >= _CHANCE * (own != other).sum():
+        return False
+    if size > _SEARCHED or outputs.characters > _LONG * size:
+        return True
+    everything = References.of([[references.texts[k] for k in firsts.tolist()]])
+    best = _likeness([[outputs[i]] for i in segments[:16]], everything).max(axis=1)
+    own = own[: len(best)]
+    return bool(np.median(ratio(best - own, 1 - own)) > _FOUND)
 
 
 def _likeness(systems: Sequence[Sequence[str]], references: References) -> Array:

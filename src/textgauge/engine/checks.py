@@ -8,12 +8,15 @@ import numpy as np
 
 from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.engine.alignment import alignment_warnings
+from textgauge.engine.debris import debris_warnings
 from textgauge.errors import listed
 from textgauge.metrics.base import Metric
 from textgauge.text.languages import target_language, tokenizer_for
 
 # Tokenising and lower-casing are done to whole files, so a sample shows them.
 _SAMPLE = 32
+# A few outputs may all be right.
+_TOO_GOOD = 20
 # Not ? ! : or ; which French sets off with a space.
 _DETACHED = re.compile(r" (?:[.,](?: |$)|n't\b|'s\b)")
 _ATTACHED = re.compile(r"[.,](?<=[^\s.,].)(?: |$)")
@@ -44,6 +47,8 @@ def corpus_warnings(
         return
     yield from _references_as_tokens(corpus, corpus.references)
     yield from alignment_warnings(corpus, corpus.references)
+    yield from _copies(corpus, corpus.references)
+    yield from debris_warnings(corpus, corpus.references)
     yield from _preparation(corpus, corpus.references, comparing)
     if any(metric.normalize is None for metric in comparing):
         yield from _normal_forms(corpus, corpus.references)
@@ -75,6 +80,21 @@ def _references_as_tokens(corpus: Corpus, references: References) -> Iterator[st
         yield (
             "Each segment has several references of one word, while the outputs are longer. If "
             "those are the tokens of one reference, join them with spaces."
+        )
+
+
+def _copies(corpus: Corpus, references: References) -> Iterator[str]:
+    if len(corpus) < _TOO_GOOD:
+        return
+    names = [
+        name
+        for name, texts in corpus.systems.items()
+        if all(text.strip() in map(str.strip, references[i]) for i, text in enumerate(texts))
+    ]
+    if names:
+        yield (
+            f"Every output of {listed(names)} equals one of its references. Check that the "
+            "references were not given as the outputs."
         )
 
 

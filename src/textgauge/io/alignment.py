@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, Self
 
 from textgauge.errors import InputError, counted, listed, quoted
@@ -25,6 +26,8 @@ class Part:
     doubt: str = ""
     #: Whether the user asked for these ids, so that pairing by order instead deserves a word.
     keyed: bool = False
+    #: The fields that `ids`, `sources` and `documents` were read from.
+    origins: Mapping[str, str] = field(default_factory=dict)
 
     def select(self, rows: Sequence[int]) -> Self:
         return replace(
@@ -53,6 +56,7 @@ def align(
     """
     if part.ids is None or frame.ids is None:
         _check_size(part, frame)
+        _check_order(part, frame, warnings)
         for keyed, other in ((part, frame), (frame, part)):
             if keyed.keyed and other.ids is None and "hypotheses" in part.columns:
                 warnings.append(
@@ -63,6 +67,7 @@ def align(
         return part, frame
     rows = _matches(part, frame, warnings)
     if not rows and part.size == frame.size and not (part.keyed or frame.keyed):
+        _check_order(part, frame, warnings)
         warnings.append(
             f"{part.name} and {frame.name} have no id in common, so they were paired by order."
         )
@@ -115,6 +120,47 @@ def _folded(key: str) -> str:
 
 def _keys(keys: Sequence[str], noun: str) -> str:
     return f"{counted(len(keys), noun)} ({listed([quoted(key, 200) for key in keys], 10)})"
+
+
+def _labels(part: Part) -> Iterator[tuple[str, str, Sequence[str]]]:
+    """What might tell a file's rows apart: each such column's kind, field and values."""
+    if part.unit == "line":
+        return
+    from textgauge.io.rows import plain
+    from textgauge.io.vocabulary import ID_LIKE
+
+    for column, values in (*part.columns.items(), ("ids", part.ids)):
+        if values and column in part.origins:
+            yield column, part.origins[column], values
+        elif values and column.startswith("tags/"):
+            name = column.removeprefix("tags/")
+            if plain(name) in ID_LIKE:
+                yield "ids", name, values
+            elif 2 * len(set(values)) > len(values):
+                yield f"tags/{plain(name)}", name, values
+
+
+def _check_order(part: Part, frame: Part, warnings: list[str]) -> None:
+    """Before two files are paired by order, see whether their other fields agree with that."""
+    for (kind, name, ours), (other, its_name, theirs) in product(_labels(part), _labels(frame)):
+        if kind == other and list(ours) != list(theirs) and sorted(ours) == sorted(theirs):
+            row = next(i for i in range(part.size) if ours[i] != theirs[i])
+            raise InputError(
+                f"{quoted(name)} in {part.name} and {quoted(its_name)} in {frame.name} have the "
+                f"same values in another order ({part.unit} {row + 1} has {quoted(ours[row], 30)} "
+                f"and {quoted(theirs[row], 30)}), so the files cannot be paired by order. Join "
+                f"them with --key {quoted(name)}, or sort them alike."
+            )
+    if "hypotheses" in part.columns and "references" in frame.columns and frame.unit == "line":
+        for kind, name, ids in _labels(part):
+            if kind == "ids" and all(re.fullmatch(r"\d{1,18}", key) for key in ids):
+                numbers = list(map(int, ids))
+                if numbers != sorted(numbers) and len(set(numbers)) == len(numbers):
+                    warnings.append(
+                        f"{part.name} was paired with the lines of {frame.name} by order, but its "
+                        f"{quoted(name)} does not ascend ({listed(ids)}). If it numbers those "
+                        "lines, sort the outputs by it as a number."
+                    )
 
 
 def _check_size(part: Part, frame: Part) -> None:

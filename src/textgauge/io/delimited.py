@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from textgauge.errors import InputError, counted, quoted
@@ -19,7 +19,8 @@ from textgauge.io.grid import (
     overflowing,
     recognised,
 )
-from textgauge.io.rows import Records
+from textgauge.io.rows import Records, plain
+from textgauge.io.vocabulary import ID_LIKE
 
 #: Stands in for a lone CR, at which the csv module would end a row. Decoded text never holds it.
 _CR = "\udc0d"
@@ -40,6 +41,11 @@ def delimited_records(text: str, name: str, expected: Callable[[str], bool], usu
     limit = csv.field_size_limit(LARGEST_FILE)
     try:
         delimiter = max((usual, *",\t;|"), key=lambda mark: _fit(lines, mark, expected))
+        if _has_row_names(lines, delimiter):
+            lines[0] = delimiter + lines[0]
+            warnings.append(
+                "line 1: the header is one cell short, so each row starts with its name."
+            )
         rows = _rows(lines, delimiter, name, expected, warnings)
     finally:
         csv.field_size_limit(limit)
@@ -82,6 +88,31 @@ def _fit(lines: list[str], delimiter: str, expected: Callable[[str], bool]) -> t
     return names, even if len(header) > 1 or not names else 0
 
 
+def _has_row_names(lines: list[str], delimiter: str) -> bool:
+    """Whether this is from R's `write.table`, whose header has no cell for the rows' names."""
+    rows = (cells for _, cells in _parse(lines, delimiter, escapechar="\\") if cells)
+    header, *body = [*islice(rows, HEAD)] or [[]]
+    if not body or not lines[0].strip() or any(len(row) != len(header) + 1 for row in body):
+        return False
+    names = [row[0] for row in body]
+    if not all(map(str.isdecimal, names)) or len(set(names)) < len(names):
+        return False
+    if lines[0][0] == lines[1][0] == '"':
+        return True
+    counting = names == [str(n + 1) for n in range(len(names))]
+    return delimiter == "\t" and counting and plain(header[0]) not in ID_LIKE
+
+
+def _merged_rows(rows: list[Row], lines: list[str], delimiter: str) -> Iterator[int]:
+    """Where a quoted cell spans lines that look like rows. In prose, a space follows a comma."""
+    tight = re.compile("\t" if delimiter == "\t" else rf"{re.escape(delimiter)}(?!\s|\d{{3}}\b)")
+    for line, cells in rows:
+        if any("\n" in cell and tight.search(cell) for cell in cells):
+            spanned = lines[line - 1 : line + sum(cell.count("\n") for cell in cells)]
+            if all(map(tight.search, spanned)):
+                yield line
+
+
 def _rows(
     lines: list[str],
     delimiter: str,
@@ -104,6 +135,11 @@ def _rows(
         if (row := overflowing(rows, header)) is None:
             # Single quotes must not win by leaving a faulty double-quoted file in pieces.
             if "quotechar" not in quoting or not any(c[:1] == '"' for _, r in rows for c in r):
+                warnings += [
+                    f"line {line}: a quotation mark closes on a later line, so those lines were "
+                    'read as one row. If each is a row, quote its cells and write "" for each ".'
+                    for line in islice(_merged_rows(rows, lines, delimiter), 1)
+                ]
                 return rows
             continue
         faults.append(
@@ -119,22 +155,28 @@ def _is_unquoted(
 ) -> bool:
     """Whether a TSV was joined with tabs and no more, so that its quotation marks are text."""
     body = [row for row in bare[find_header(bare, expected) :] if filled(row[1])]
-    if not body or any(len(cells) != len(body[0][1]) for _, cells in body):
+    width = len(body[0][1]) if body else 0
+    if not body or not all(min(2, width) <= len(cells) <= width for _, cells in body):
         return False
+    if all(name[:1] == '"' for name in body[0][1] if name) and any('\\"' in own for own in lines):
+        return False  # R quotes the header too, and escapes with a backslash
+    ragged = any(len(cells) < width for _, cells in body)
     with suppress(csv.Error):
-        parsed = _parse(lines, "\t", strict=True)
+        parsed = list(_parse(lines, "\t", strict=True))
         if spanning := [line for line, cells in parsed if any("\n" in cell for cell in cells)]:
-            if len(body[0][1]) == 1:
+            # A program that quotes writes every row in full.
+            full = all(len(c) == width for n, c in parsed if n >= body[0][0] and filled(c))
+            if width == 1 or (ragged and (full or not any(_merged_rows(parsed, lines, "\t")))):
                 return False
             warnings.append(
                 f"line {spanning[0]}: a quotation mark closes on a later line. It was read as "
-                "text, since each line is a full row. If those lines are one cell, save as CSV."
+                "text, since each line is a row. If those lines are one cell, save as CSV."
             )
             return True
         # A program that quotes would have quoted every cell that holds a quotation mark.
         if any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells):
             return True
-        return any(map(_quotes_at_will, zip(*(cells for _, cells in body[1:]), strict=True)))
+        return any(map(_quotes_at_will, zip_longest(*(c for _, c in body[1:]), fillvalue="")))
     return True
 
 
@@ -155,8 +197,25 @@ def _unquote(records: Records) -> None:
                 for row in records.rows:
                     if field in row:
                         row[field] = row[field].strip()[1:-1].replace(mark * 2, mark)
+        if field not in changed:
+            _unquote_some(records, field, cells)
     if changed and (len(changed) == 1 or changed != records.fields):
         records.warnings.append(
             f"{records.name}: every cell of {', '.join(map(quoted, changed))} is in quotes. "
             "They were taken off."
         )
+
+
+def _unquote_some(records: Records, field: str, cells: list[str]) -> None:
+    """Single quotes around some cells are the file's own if it doubles every apostrophe."""
+    wrapped = [cell for cell in cells if cell[0] == "'" and re.fullmatch("'(?:[^']|'')++'", cell)]
+    doubled = any("''" in cell[1:-1] for cell in wrapped)
+    some = counted(len(wrapped), "cell")
+    found = f"{records.name} has single quotes around {some} of {quoted(field)}"
+    if doubled and len(wrapped) == sum("'" in cell for cell in cells):
+        for row in records.rows:
+            if "'" in row.get(field, ""):
+                row[field] = row[field].strip()[1:-1].replace("''", "'")
+        records.warnings.append(f"{found}. They were taken off.")
+    elif doubled or 10 * len(wrapped) > len(cells):
+        records.warnings.append(f"{found}. They were read as text; take them off if they are not.")

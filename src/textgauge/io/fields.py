@@ -1,6 +1,9 @@
 """Which fields of a file hold the outputs, the references and the ids."""
 
+import re
 from collections.abc import Collection, Sequence
+from itertools import chain, pairwise
+from string import ascii_lowercase
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import vocabulary
@@ -71,12 +74,69 @@ def sure_reference_fields(records: Records, taken: Collection[str]) -> list[str]
             return [field]
     pattern = vocabulary.NUMBERED_REFERENCE
     numbered = [field for field in free if pattern.fullmatch(plain(field))]
+    for stem in ("ref", "reference"):  # a later letter counts only in an unbroken series
+        for before, letter in pairwise(ascii_lowercase[4:]):
+            if not any(plain(field) == stem + before for field in numbered):
+                break
+            numbered += [f for f in free if plain(f) == stem + letter and f not in numbered]
     targets = [field for field in records.among(vocabulary.TARGET) if field in free]
     if targets and not any(any(records.column(field)) for field in numbered):
         return _sole(records, vocabulary.TARGET, taken, "references", "--reference-field")
     # `target` belongs with `target2`, but not with `reference`.
     stems = {plain(field).rstrip("0123456789") for field in numbered}
     return [field for field in targets if plain(field) in stems] + numbered
+
+
+def note_other_outputs(records: Records, chosen: str, taken: Collection[str]) -> None:
+    """Say which fields without a role might have held the outputs instead."""
+    rivals = [
+        field
+        for field in records.among(chain(*vocabulary.HYPOTHESIS[:3]))
+        if field not in taken and any(v and isinstance(v, str) for v in records.column(field))
+    ]
+    if rivals and plain(chosen) == "hypothesis" and records.among(["premise"]):
+        _sole(records, [plain(f) for f in (chosen, *rivals)], (), "outputs", "--hypothesis-field")
+    if rivals := rivals + _nameless_after(records, [chosen], taken):
+        records.warnings.append(
+            f"{records.name}: the outputs were taken from the field {quoted(chosen)}, not from "
+            f"{listed([quoted(field) for field in rivals])}. --hypothesis-field names them."
+        )
+
+
+def note_other_references(records: Records, chosen: Sequence[str], taken: Collection[str]) -> None:
+    """Say which fields without a role look like further references."""
+    word = re.compile(r"(?i:(?<![a-z])(ref|reference|gold)s?)(?![a-z])|(?<=[a-z])Ref(erence)?\b")
+    # Some files repeat their first reference in a field of its own.
+    used = str([records.rows[0].get(field) for field in chosen])
+    unused = [
+        field
+        for field in records.fields
+        if field not in taken
+        and (word.search(field) or vocabulary.NUMBERED_REFERENCE.fullmatch(plain(field)))
+        and _holds_sentences(records, field)
+        and not ((first := records.rows[0].get(field)) and repr(first) in used)
+    ]
+    if unused := unused + _nameless_after(records, chosen, taken):
+        records.warnings.append(
+            f"{records.name}: the references were taken from {listed([*map(quoted, chosen)])}, not "
+            f"from {listed([*map(quoted, unused)])}. To use more, name each with --reference-field."
+        )
+
+
+def _holds_sentences(records: Records, field: str) -> bool:
+    """Texts with a space or in a script without any, unlike ids, numbers and addresses."""
+    cells = records.column(field)
+    return any(isinstance(c, str) and (" " in c.strip() or not c.isascii()) for c in cells)
+
+
+def _nameless_after(records: Records, chosen: Sequence[str], taken: Collection[str]) -> list[str]:
+    """The columns that a merged header cell may span, since only its first gets the name."""
+    found: list[str] = []
+    for before, field in pairwise(records.fields if records.tabular else ()):
+        nameless = re.fullmatch(r"(column|Unnamed:) \d+", field) and field not in taken
+        if nameless and before in (*chosen, *found) and _holds_sentences(records, field):
+            found.append(field)
+    return found
 
 
 def _sole(

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io.rows import Records, plain
+from textgauge.io.vocabulary import is_usual, names_text
 
 #: A line or row number, and the cells there.
 Row = tuple[int, list[str]]
@@ -62,7 +64,13 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
         body.pop()
     if filled(names) > 1:
         body = [row for row in body if filled(row[1])]
-        skipped = [line for line, cells in body if cells == names]
+        skipped = [line for line, cells in body if _repeats(cells, names)]
+        if len(body) > 1 and body[0][0] not in skipped and _is_second_header(names, body):
+            line, cells = body.pop(0)
+            warnings.append(
+                f"{name}: {unit} {line} was skipped as a second header "
+                f"({quoted(' '.join(cells).strip(), 40)}). The first names the fields."
+            )
         reason = "repeating the header"
     else:  # with one column, an empty cell is an empty text and only a row without one is empty
         skipped = [line for line, cells in body if not cells]
@@ -83,6 +91,32 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
     used |= {i for _, cells in body for i in range(len(cells)) if i not in used and cells[i]}
     records = [{fields[i]: cell for i, cell in enumerate(cells) if i in used} for _, cells in body]
     return Records(name, records, [n for n, _ in body], unit, tabular=True, warnings=warnings)
+
+
+def _repeats(cells: list[str], names: list[str]) -> bool:
+    pairs = zip_longest(cells, names, fillvalue="")
+    return all(len(cell) <= len(own) + 9 and plain(cell) == plain(own) for cell, own in pairs)
+
+
+def _is_second_header(names: list[str], body: list[Row]) -> bool:
+    """Whether the first row holds known names, or labels unlike the cells below them."""
+    rows = (cells for _, cells in body[:HEAD])
+    columns = [c for c in zip_longest(names, *rows, fillvalue="") if filled(c[1:])]
+    first = [column[1] for column in columns]
+    if any(is_number(cell) or len(cell) > 30 or len(cell.split()) > 3 for cell in first):
+        return False
+    known = recognised(first, is_usual)
+    if known == filled(first) > 1 and not any(recognised(c[2:], is_usual) for c in columns):
+        return True
+    texts = [column[2:] for column in columns if names_text(plain(column[0]))]
+    if not texts or any(2 * sum(len(c.split()) > 4 for c in own) <= len(own) for own in texts):
+        return False
+    # A short first segment is no header without a further sign.
+    return bool(known) or any(
+        cell and ((not name.strip() and i > 0) or (cell.isalpha() and all(map(is_number, below))))
+        for i, (name, cell, *below) in enumerate(columns)
+        if len(below) > 2 and all(below)
+    )
 
 
 def _field_names(cells: list[str], width: int) -> list[str]:

@@ -18,10 +18,19 @@ def split_lines(text: str, name: str) -> list[str]:
     return lines
 
 
-def without_sentence_marks(lines: list[str], name: str, warnings: list[str]) -> list[str]:
-    """Take out the `<t>` and `</t>` that summarisation corpora put around every sentence."""
-    marked = (line.startswith("<t>") and line.rstrip().endswith("</t>") for line in lines if line)
-    if not any(lines) or not all(marked):
-        return lines
-    warnings.append(f"{name} marks its sentences with <t> and </t>. The marks were taken out.")
-    return [" ".join(re.sub("</?t>", " ", line).split()) for line in lines]
+def without_sentence_marks(texts: list[str], name: str, warnings: list[str]) -> list[str]:
+    """Newlines for the `<t>` and `</t>` that summarisation corpora put around every sentence."""
+    marked = sum(text.lstrip().startswith("<t>") for text in texts if "</t>" in text)
+    if not marked or 2 * marked <= sum(map(bool, texts)):
+        return texts
+    warnings.append(
+        f"{name} marks its sentences with <t> and </t>. The marks became line breaks, which end a "
+        "sentence for rougeLsum; if other files have neither, give it sentences=auto."
+    )
+    return list(map(_lined, texts))
+
+
+def _lined(text: str) -> str:
+    sentences = (" ".join(piece.split()) for piece in re.split("</?t>", text))
+    # The 13a tokeniser would join the words around a hyphen that ends a line.
+    return "\n".join(filter(None, sentences)).replace("-\n", "- \n")

@@ -22,7 +22,7 @@ class Inputs:
     #: Several are several systems.
     hypothesis_fields: tuple[str, ...] = ()
     reference_fields: tuple[str, ...] = ()
-    #: A field for each of the other roles in `vocabulary.ROLES`.
+    #: A field for each of the other roles in `vocabulary.ROLES`; an empty name turns one off.
     fields: Mapping[str, str] = field(default_factory=dict)
     input_format: str | None = None
     reference_format: str | None = None
@@ -32,4 +32,5 @@ class Inputs:
     @property
     def named_fields(self) -> tuple[str, ...]:
         key = () if self.key is None else (self.key,)
-        return (*key, *self.hypothesis_fields, *self.reference_fields, *self.fields.values())
+        roles = filter(None, self.fields.values())
+        return (*key, *self.hypothesis_fields, *self.reference_fields, *roles)

@@ -8,9 +8,10 @@ from pathlib import Path
 from textgauge.errors import InputError, listed
 from textgauge.io.content import STANDARD_INPUT
 from textgauge.io.files import unreadable
+from textgauge.io.run_files import is_run
 
 _CLUTTER = re.compile(r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE)
-_NOTES = re.compile(r"(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
+_NOTES = re.compile(r"(readme|licen[cs]e)(\.\w+)?|.*\.html?", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?<![a-z])(ref|reference|gold)[a-es]?(?![a-z])", re.IGNORECASE)
 _FOLDER = re.compile(r"(ref|reference|gold)[-_.]?([a-es]|\d*)", re.IGNORECASE)
 
@@ -31,14 +32,14 @@ def expand(paths: Sequence[str], others: Collection[str], warnings: list[str]) -
         kept = [
             entry
             for entry in entries
-            if not (entry.is_dir() or _NOTES.fullmatch(entry.name))
+            if not (entry.is_dir() or _NOTES.fullmatch(entry.name) or is_run(str(entry)))
             and os.path.realpath(entry) not in taken
         ]
         if not kept:
             raise InputError(f"The folder {path} has no files to read. Name the files themselves.")
         if left := [entry.name for entry in entries if entry not in kept]:
             warnings.append(
-                f"Left out of {path}, as folders, notes or other inputs: {listed(left)}."
+                f"Left out of {path}, as folders, notes, results or other inputs: {listed(left)}."
             )
         files += map(str, kept)
     return files

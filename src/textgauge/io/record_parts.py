@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import fields, values, vocabulary
 from textgauge.io.alignment import Part, check_distinct
+from textgauge.io.lines import without_sentence_marks
+from textgauge.io.missing import note_missing, without_missing
 from textgauge.io.options import Inputs
 from textgauge.io.rows import BARE, Records, plain
 from textgauge.io.tables import read_table
@@ -55,21 +57,31 @@ def system_parts(
     columns: Columns = {}
     if not inputs.references:
         if own := fields.own_reference_fields(records, inputs.reference_fields, taken):
-            columns["references"] = _references(records, own)
+            columns["references"] = without_missing(_references(records, own), records)
             taken |= set(own)
+            if not inputs.reference_fields:
+                fields.note_other_references(records, own, taken)
     elif records.among(["references", "reference", "refs", "ref"]):
         records.warnings.append(f"{records.name} has references of its own. Those of -r were used.")
+    if not inputs.hypothesis_fields:
+        fields.note_other_outputs(records, outputs[0], taken)
     system = _role_field(records, inputs, "system", taken)
     taken |= {*records.among(vocabulary.ROLES["system"]), *filter(None, [system])}
     columns |= _judgements(records, taken) | _descriptions(records, inputs, taken)
     whole = _part(records, columns, key, inputs)
 
+    remedy = " If the field does not name systems, turn it off with --field system=."
+    names = values.labels(records, system, remedy) if system else [None] * whole.size
+    if inputs.key is None and not inputs.references:
+        whole = _numbered_by_document(whole, names)
     groups: dict[str | None, list[int]] = {}
-    for i, name in enumerate(values.labels(records, system) if system else [None] * whole.size):
+    for i, name in enumerate(names):
         groups.setdefault(name, []).append(i)
     parts = []
     for field in outputs:
-        complete = replace(whole, columns=columns | {"hypotheses": values.texts(records, field)})
+        texts = without_sentence_marks(values.texts(records, field), records.name, records.warnings)
+        note_missing(texts, records, "output")
+        complete = replace(whole, columns=columns | {"hypotheses": texts})
         for name, rows in groups.items():
             part = complete
             if len(groups) > 1:
@@ -81,12 +93,29 @@ def system_parts(
     return parts, None if whole.ids is None else list(dict.fromkeys(whole.ids))
 
 
+def _numbered_by_document(part: Part, systems: Sequence[str | None]) -> Part:
+    """Ids that start again in each document become `document/id`."""
+    documents = part.columns.get("documents")
+    if not part.ids or not documents or len({*zip(systems, part.ids, strict=True)}) == part.size:
+        return part
+    ids = [f"{document}/{key}" for document, key in zip(documents, part.ids, strict=True)]
+    return replace(part, ids=ids) if len({*zip(systems, ids, strict=True)}) == part.size else part
+
+
 def reference_part(records: Records, inputs: Inputs, key: str | None) -> Part:
     """A reference file's segments. Rows that share a key are references of one segment."""
+    part = _reference_rows(records, inputs, key)
+    present = without_missing(part.columns["references"], records)
+    return replace(part, columns=part.columns | {"references": present})
+
+
+def _reference_rows(records: Records, inputs: Inputs, key: str | None) -> Part:
     key = _key_field(records, inputs, key)
     taken = _taken(records, inputs, key, ())
     own = fields.reference_fields(records, inputs.reference_fields, taken)
     taken |= set(own)
+    if not inputs.reference_fields:
+        fields.note_other_references(records, own, taken)
     columns = {"references": _references(records, own)} | _descriptions(records, inputs, taken)
     part = _part(records, columns, key, inputs)
     if part.ids is not None:
@@ -129,13 +158,35 @@ def _part(records: Records, columns: Columns, key: str | None, inputs: Inputs) -
     ids = values.labels(records, key) if key else None
     keyed = ids is not None and (inputs.key is not None or records.key == "image_id")
     unit = "row" if records.tabular else "record"
-    return Part(records.name, len(records.rows), columns, ids, unit, keyed=keyed)
+    roles = {_ROLES[r][0]: _role_field(records, inputs, r, set()) for r in ("source", "document")}
+    origins = {column: field for column, field in (roles | {"ids": key}).items() if field}
+    return Part(records.name, len(records.rows), columns, ids, unit, keyed=keyed, origins=origins)
 
 
 def _key_field(records: Records, inputs: Inputs, key: str | None) -> str | None:
     if inputs.key is not None and not fields.is_bare(records):
-        return records.find(inputs.key) or records.key or records.require(inputs.key, "--key")
-    return records.key or (key and records.find(key))
+        if found := records.find(inputs.key) or records.key:
+            return found
+        if (
+            plain(inputs.key) in vocabulary.ID_LIKE
+            and len(own := records.among(vocabulary.ID_LIKE)) == 1
+        ):
+            records.warnings.append(
+                f"{records.name} has no field {quoted(inputs.key)}, so {quoted(own[0])} is its key."
+            )
+            return own[0]
+        return records.require(inputs.key, "--key")
+    field = records.key or (key and records.find(key))
+    if field and not records.key and not all(ids := [*map(values.label, records.column(field))]):
+        if not any(ids):
+            return None
+        if not inputs.references and inputs.hypotheses:  # there is nothing to join it to
+            records.warnings.append(
+                f"{records.place(ids.index(''))}: {quoted(field)} is empty or missing, so the "
+                "segments are known by their order instead."
+            )
+            return None
+    return field
 
 
 def _taken(records: Records, inputs: Inputs, key: str | None, named: Sequence[str]) -> set[str]:
@@ -150,15 +201,27 @@ def _role_field(records: Records, inputs: Inputs, role: str, taken: set[str]) ->
     for field in records.among(vocabulary.ROLES[role]):
         free = field not in taken or plain(field) in (*vocabulary.MEANING, "docid", "doc")
         if free and any(value not in (None, "") for value in records.column(field)):
-            return field
+            if role != "system" or not _holds_prompts(records, field):
+                return field
+            records.warnings.append(
+                f"{records.name}: {quoted(field)} looks like a prompt, so it was not taken to name "
+                f"systems. --field system={field} takes it, and --field system= turns the role off."
+            )
     if role == "source" and "text" in records.fields and "text" not in taken:
         return "text"
     return None
 
 
+def _holds_prompts(records: Records, field: str) -> bool:
+    names = {value for value in records.column(field) if isinstance(value, str)}
+    return any(name.lower().startswith("you are ") or len(name.split()) > 12 for name in names)
+
+
 def _references(records: Records, own: Sequence[str]) -> Sequence[Any]:
     lists = [values.text_lists(records, field) for field in own]
-    return [list(chain(*groups)) for groups in zip(*lists, strict=True)]
+    groups = [list(chain(*row)) for row in zip(*lists, strict=True)]
+    texts = iter(without_sentence_marks(list(chain(*groups)), records.name, records.warnings))
+    return [list(islice(texts, len(group))) for group in groups]
 
 
 def _descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:

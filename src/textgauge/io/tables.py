@@ -5,9 +5,8 @@ import re
 from textgauge.corpus import Table
 from textgauge.errors import InputError, quoted
 from textgauge.io.json_records import json_values
-from textgauge.validation import as_table
+from textgauge.validation import as_table, meaning_table
 
-_SLOT = re.compile(r"\s*+([^\[\],]++)\[([^\[\]]*+)\]\s*+(?:,|$)")
 _BOX_ITEM = re.compile(r"([^:]*?)(?:_(\d+))?:(.*)", re.DOTALL)
 
 
@@ -31,23 +30,13 @@ def read_table(value: object, place: str) -> Table:
     if not items or "|||" in text:
         records = [[member.strip() for member in item.split("|||")] for item in items]
         return as_table(records, f"the table in {place}")
-    if (table := _meaning(text)) is None and (table := _box(items)) is None:
+    if (table := meaning_table(text)) is None and (table := _box(items)) is None:
         raise InputError(
             f"{place}: {quoted(text)} is not a table. Give a JSON list of records, a meaning "
             "representation (name[X], area[Y]), a WikiBio box, or PARENT's attribute|||value "
             "records with tabs between them."
         )
     return table
-
-
-def _meaning(text: str) -> Table | None:
-    slots, position = [], 0
-    while position < len(text):
-        if (slot := _SLOT.match(text, position)) is None:
-            return None
-        slots.append((slot[1].strip(), slot[2].strip()))
-        position = slot.end()
-    return tuple(slots)
 
 
 def _box(items: list[str]) -> Table | None:

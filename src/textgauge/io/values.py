@@ -9,43 +9,78 @@ from contextlib import suppress
 from typing import Any
 
 from textgauge.corpus import LONGEST_TEXT
-from textgauge.errors import InputError, quoted
+from textgauge.errors import InputError, counted, quoted
 from textgauge.io.json_records import json_values
-from textgauge.io.rows import Records
+from textgauge.io.rows import Records, plain
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_LIST = re.compile(rf"\s*\[\s*(?:{_STRING}[\s,]*+)*+\]\s*")
+_ITEMS = rf"\s*+(?:(?:{_STRING}|None|nan|NaN|null)[\s,]*+)*+"
+_LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\(\s*{_STRING}\s*,{_ITEMS}\))\s*")
 _NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
 def texts(records: Records, field: str) -> list[str]:
     """One text in each row; a list of one counts as that text."""
-    values = [
-        value[0] if isinstance(value, list) and len(value) == 1 else value
-        for value in records.column(field)
-    ]
+    values = records.column(field)
+    if records.tabular and all(_LIST.fullmatch(value) for value in values if value):
+        lists = [_listed(value or "[]", records.place(i)) for i, value in enumerate(values)]
+        if max(map(len, lists)) == 1:
+            values = ["".join(items) for items in lists]
+            records.warnings.append(
+                f"{records.name}: each cell of {quoted(field)} is a list of one text. The brackets "
+                "and quotes were taken off."
+            )
+    values = [v[0] if isinstance(v, list) and len(v) == 1 else v for v in values]
+    values = _numbers_as_texts(values, records, field)
     return [_text(value, records, field, i) for i, value in enumerate(values)]
 
 
 def text_lists(records: Records, field: str) -> list[list[str]]:
     """Any number of texts in each row. A missing value is none."""
+    found = []
+    for i, value in enumerate(_with_lists(records, field)):
+        items = value if isinstance(value, list) else [value]
+        items = [item for item in items if item is not None and item == item]
+        if len(items) == 1 or any(isinstance(item, str) for item in items):  # else token ids
+            items = _numbers_as_texts(items, records, field)
+        found.append([_text(item, records, field, i) for item in items])
+    return found
+
+
+def _with_lists(records: Records, field: str) -> list[Any]:
+    """A field's values, with the lists that were written as strings read as lists."""
     values = records.column(field)
-    if records.tabular and all(_LIST.fullmatch(value) for value in values if value):
-        values = [_listed(value or "[]", records.place(i)) for i, value in enumerate(values)]
-    return [
-        [
-            _text(item, records, field, i)
-            for item in (value if isinstance(value, list) else [value])
-            if item is not None and item == item
-        ]
-        for i, value in enumerate(values)
-    ]
+    rows = [i for i, v in enumerate(values) if isinstance(v, str) and _LIST.fullmatch(v)]
+    filled = sum(map(bool, values))
+    # A text may itself be a list, as in extraction tasks. JSON can tell the two apart.
+    if not rows or not (
+        plain(field).endswith("s") or (records.tabular and 2 * len(rows) >= filled)
+    ):
+        return values
+    if not records.tabular or len(rows) < filled:
+        records.warnings.append(
+            f"{records.name}: {quoted(field)} is a list written as a string in "
+            f"{counted(len(rows), 'row')} of {len(values)}. Each was read as a list of texts."
+        )
+    for i in rows:
+        values[i] = _listed(values[i], records.place(i))
+    return [value or [] for value in values] if records.tabular else values
+
+
+def _numbers_as_texts(values: list[Any], records: Records, field: str) -> list[Any]:
+    """JSON numbers, such as the answers to sums, as they would be written."""
+    found = [str(v) if type(v) in (int, float) and v == v else v for v in values]
+    if found != values:
+        note = f"{records.name}: {quoted(field)} holds numbers, which were read as texts."
+        if note not in records.warnings:
+            records.warnings.append(note)
+    return found
 
 
 def _listed(cell: str, place: str) -> list[str]:
     """A list as JSON, Python or NumPy prints it, which is how pandas saves one in a cell."""
     with suppress(ValueError):
-        return list(json.loads(cell))
+        return [item for item in json.loads(cell) if isinstance(item, str)]
     try:
         return [ast.literal_eval(item) for item in re.findall(_STRING, cell)]
     except (SyntaxError, ValueError) as error:
@@ -76,13 +111,13 @@ def label(value: Any) -> str:
     return "" if value is None or value != value else json.dumps(value)
 
 
-def labels(records: Records, field: str) -> list[str]:
+def labels(records: Records, field: str, remedy: str = "") -> list[str]:
     """A label in each row, none of them empty."""
     found = [label(value) for value in records.column(field)]
     if "" in found:
         raise InputError(
             f"{records.place(found.index(''))}: {quoted(field)} is empty or missing. "
-            "Every row needs one."
+            f"Every row needs one.{remedy}"
         )
     return found
 

@@ -22,10 +22,15 @@ HYPOTHESIS: Final = (("hypothesis", "hypotheses"), _PREDICTIONS, _EITHER_SIDE, T
 #: The tiers that follow `references` and the numbered fields.
 TARGET: Final = _names("target targets tgt gold golds groundtruth humanreference referencetext")
 LIKELY_REFERENCE: Final = (*_EITHER_SIDE, "label", "labels", "expected", "expectedoutput")
-NUMBERED_REFERENCE: Final = re.compile(r"(ref|reference)(s|\d*|[a-e])|(target|gold)\d+")
+_FURTHER = "(alt|alternat(iv)?e|second|third|fourth|other|extra|additional)"
+NUMBERED_REFERENCE: Final = re.compile(
+    rf"(ref|reference)(s|\d*|[a-e]|{_FURTHER}\d*)|{_FURTHER}(ref|reference)s?\d*|(target|gold)\d+"
+)
 
 #: Fields that identify a segment in every file that has them.
 IDS: Final = _names("id segmentid exampleid sampleid uid")
+#: Those, and names that usually number the rows but are too vague to join files unasked.
+ID_LIKE: Final = (*IDS, *_names("idx index lineid segid sentid sentenceid"))
 #: Fields that identify a segment when outputs and references both have them.
 SHARED_IDS: Final = _names("mr meaningrepresentation imageid gemid eid")
 MEANING: Final = _names("mr meaningrepresentation")

@@ -17,7 +17,7 @@ from textgauge.io.rows import Records
 #: The most cells in a workbook, counting the empty ones to the left of a filled one.
 MOST_CELLS: Final = 20_000_000
 
-_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 
 
 def workbook_records(
