@@ -187,3 +187,8 @@ def test_results_in_a_folder_of_systems(cli, read, write):
     (corpus,) = read(system.parent, references)
     assert list(corpus.systems) == ["a"]
     assert "report.html, run.tg" in corpus.warnings[0]
+
+
+def test_a_short_first_segment_with_a_tag_is_no_header(read, table):
+    rows = ([text, text, "translation"] for text in ("Hello", *TEXTS))
+    assert len(read(table(["output", "ref", "task"], *rows))[0]) == 5

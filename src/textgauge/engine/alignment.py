@@ -17,8 +17,8 @@ _PROBES = 48
 _MARGIN = 0.15
 # This many lines in a row do not prefer a neighbour by chance.
 _CONVINCING = 8
-# Outputs that follow their references are nearer to them than to another's far more often.
-_CHANCE = 0.62
+# Of so many outputs, this share is not nearer its own reference than another's by chance.
+_ABOVE_CHANCE = ((24, 0.8), (256, 0.62))
 # The most references that are searched for an output's likeness.
 _SEARCHED = 20_000
 # How much of the way from its own reference to a perfect match another one must be. Replies in
@@ -71,17 +71,19 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
 
 
 def _out_of_order(outputs: Texts, references: References) -> bool:
-    """Whether outputs are like their own references only by chance, and not as short replies are."""
+    """Whether outputs match their references only by chance, and are not just short replies."""
     size = len(outputs)
-    random = np.random.default_rng(0)
-    segments = random.permutation(size)[:256]
-    others = (segments + random.integers(1, size, len(segments))) % size
     firsts = references.offsets[:-1]
-    pairs = firsts[np.stack([segments, others], axis=1)].tolist()
-    rivals = References.of([references.texts[k] for k in pair] for pair in pairs)
-    own, other = _likeness([[outputs[i] for i in segments]], rivals).reshape(-1, 2).T
-    if (own > other).sum() >= _CHANCE * (own != other).sum():
-        return False
+    for count, share in _ABOVE_CHANCE:
+        # Multiples of irrational numbers spread evenly, and in step with no order of the data.
+        steps = np.arange(count)
+        segments = (steps * 5**0.5 / 2 % 1 * size).astype(int)
+        others = (segments + 1 + (steps * 2**0.5 % 1 * (size - 1)).astype(int)) % size
+        pairs = firsts[np.stack([segments, others], axis=1)].tolist()
+        rivals = References.of([references.texts[k] for k in pair] for pair in pairs)
+        own, other = _likeness([[outputs[i] for i in segments]], rivals).reshape(-1, 2).T
+        if (own > other).sum() >= share * (own != other).sum():
+            return False
     if size > _SEARCHED or outputs.characters > _LONG * size:
         return True
     everything = References.of([[references.texts[k] for k in firsts.tolist()]])

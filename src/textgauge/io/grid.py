@@ -105,8 +105,9 @@ def _is_second_header(names: list[str], body: list[Row]) -> bool:
     first = [column[1] for column in columns]
     if any(is_number(cell) or len(cell) > 30 or len(cell.split()) > 3 for cell in first):
         return False
-    known = recognised(first, is_usual)
-    if known == filled(first) > 1 and not any(recognised(c[2:], is_usual) for c in columns):
+    # A column of tags may well hold words such as `summary`.
+    known = recognised([c[1] for c in columns if not recognised(c[2:], is_usual)], is_usual)
+    if known == filled(first) > 1:
         return True
     texts = [column[2:] for column in columns if names_text(plain(column[0]))]
     if not texts or any(2 * sum(len(c.split()) > 4 for c in own) <= len(own) for own in texts):
