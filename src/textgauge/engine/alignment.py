@@ -18,12 +18,12 @@ _MARGIN = 0.15
 # This many lines in a row do not prefer a neighbour by chance.
 _CONVINCING = 8
 # Of so many outputs, this share is not nearer its own reference than another's by chance.
-_ABOVE_CHANCE = ((24, 0.8), (256, 0.62))
+_ABOVE_CHANCE = ((24, 0.8), (256, 0.58))
 # The most references that are searched for an output's likeness.
 _SEARCHED = 20_000
 # How much of the way from its own reference to a perfect match another one must be. Replies in
-# a dialogue find one at about 0.2, and shuffled translations and captions at 0.3 to 0.7.
-_FOUND = 0.27
+# a dialogue find one at about 0.2, and shuffled translations and captions at 0.35 to 0.8.
+_FOUND = 0.32
 # Texts of more characters than this share most of their n-grams anyway, so none stands out.
 _LONG = 200
 _CHARACTERS = Tokenizer(Scheme.CHARACTERS)
@@ -87,7 +87,7 @@ def _out_of_order(outputs: Texts, references: References) -> bool:
     if size > _SEARCHED or outputs.characters > _LONG * size:
         return True
     everything = References.of([[references.texts[k] for k in firsts.tolist()]])
-    best = _likeness([[outputs[i]] for i in segments[:16]], everything).max(axis=1)
+    best = _likeness([[outputs[i]] for i in segments[:24]], everything).max(axis=1)
     own = own[: len(best)]
     return bool(np.median(ratio(best - own, 1 - own)) > _FOUND)
 
