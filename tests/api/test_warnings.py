@@ -29,6 +29,17 @@ def test_tokenised_text_on_one_side():
     )
 
 
+def test_text_that_was_decoded_wrongly():
+    references = [text.replace("walk", "café walk") for text in REFERENCES]
+    garbled = [text.replace("walk", "cafÃ© walk") for text in OUTPUTS]
+    assert "outputs of the system hold sequences such as Ã©" in warnings(garbled, references)
+    assert warnings([f"SÃO PAULO: {text}" for text in OUTPUTS], references) == ""
+
+
+def test_lines_that_are_json_strings():
+    assert "each stand in quotation marks" in warnings([f'"{t}"' for t in OUTPUTS], REFERENCES)
+
+
 def test_subword_marks():
     assert "subword" in warnings([text.replace("walk", "wa@@ lk") for text in OUTPUTS], REFERENCES)
 

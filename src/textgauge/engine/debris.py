@@ -13,6 +13,8 @@ _SPECIAL = (
     r"|\[(?:PAD|CLS|SEP|EOS|/?INST)\]"
 )
 _LIST = r"""(?s)\[\s*["'].*(?:["']|None|nan|null)\s*\]\s*$|\(["'].*["'],.*\)\s*$"""
+_MISDECODED = "(?s).*?(?:Ã[\x80-\xbf]|â€|Ð[\x80-\xbf][ÐÑ])"
+_QUOTED = r'(?s)".+"$'
 _NUMBERED = r"[\w.:/-]{0,40}\d\t"
 
 
@@ -26,6 +28,17 @@ def debris_warnings(corpus: Corpus, references: References) -> Iterator[str]:
         yield (
             f"{sides} look like lists written as strings, and were scored with their brackets and "
             "quotes. If they are lists, parse them first, as with ast.literal_eval."
+        )
+    garbled = "Ã" in whole or "â€" in whole or "Ð" in whole
+    if garbled and (sides := _having(_MISDECODED, "", 0.02, samples, theirs)):
+        yield (
+            f"{sides} hold sequences such as Ã© or â€™, which is UTF-8 that was once read as "
+            "Latin-1. Those words cannot match: write the file again from the original."
+        )
+    if '"' in whole and (sides := _having(_QUOTED, '"', 0.9, samples, theirs)):
+        yield (
+            f"{sides} each stand in quotation marks, which were scored as text. If they are JSON "
+            "strings, give the file the ending .jsonl."
         )
     if "\t" in whole and (sides := _having(_NUMBERED, "", 0.8, samples, theirs)):
         yield (
