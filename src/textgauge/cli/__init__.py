@@ -12,7 +12,7 @@ from textgauge.errors import InputError
 from textgauge.report.escaping import printable
 
 #: Each is the function of that name in the module of that name.
-_COMMANDS = ("score", "compare", "fit", "metrics", "demo")
+_COMMANDS = ("score", "compare", "report", "fit", "metrics", "demo")
 
 
 class _LazyGroup(click.Group):

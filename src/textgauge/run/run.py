@@ -1,6 +1,7 @@
 """The results of several systems."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from textgauge.errors import InputError
@@ -60,6 +61,38 @@ class Run(Mapping[str, Scores], Displayable):
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
         return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+
+    def report(
+        self,
+        path: AnyPath = "report.html",
+        *,
+        title: str = "Evaluation report",
+        plots: AnyPath | None = None,
+        export_sample: AnyPath | None = None,
+        sample_size: int = 50,
+        highlight: str | None = None,
+        by: str | Sequence[str] | None = None,
+        test: Literal["randomization", "bootstrap"] = "randomization",
+        baseline: str | None = None,
+        correction: Literal["holm", "fdr", "none"] = "holm",
+        alpha: float = 0.05,
+        unit: Literal["document", "segment"] = "document",
+        samples: int = SAMPLES,
+        seed: int = SEED,
+    ) -> Path:
+        """Write one offline HTML file, and give its path. `by` and later are as in `compare`.
+
+        `plots` is a folder for the figures, and `export_sample` a .jsonl or .csv file for the
+        random sample of `sample_size` segments. `highlight` names the metric that marks words.
+        """
+        from textgauge.report.writing import Targets
+        from textgauge.run.compare.records import Settings
+        from textgauge.run.reporting.build import Choices, make_report
+
+        settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
+        choices = Choices(title, [by] if isinstance(by, str) else by, highlight, sample_size)
+        make_report(self._scored, settings, choices, Targets(path, plots, export_sample))
+        return Path(path)
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""

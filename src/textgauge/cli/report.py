@@ -1,0 +1,63 @@
+"""`textgauge report`."""
+
+from typing import Any
+
+import click
+
+from textgauge.cli.compare import comparison_options
+from textgauge.cli.job import Job, check_targets, job_options
+from textgauge.cli.output import emit
+from textgauge.report.writing import Targets
+from textgauge.results import JSON_FORMAT, Table
+from textgauge.run.compare.records import Settings
+from textgauge.run.reporting.build import Choices, make_report
+from textgauge.run.run import contents
+
+
+@click.command()
+@job_options
+@click.option(
+    "--output", "-o", metavar="FILE", default="report.html", show_default=True, help="The report."
+)
+@click.option("--title", default="Evaluation report", help="Its heading.")
+@click.option("--plots", metavar="FOLDER", help="Also save each plot as PNG, SVG and PDF.")
+@click.option("--export-sample", metavar="FILE", help="Also save the sample: .jsonl or .csv.")
+@click.option(
+    "--sample-size", default=50, show_default=True, help="Segments in the sample of outputs."
+)
+@click.option("--highlight", metavar="METRIC", help="The metric that marks the words.")
+@comparison_options
+@click.option(
+    "--format",
+    "-f",
+    type=click.Choice(["table", "json"], case_sensitive=False),
+    default="table",
+    help="How to print the names of the files.",
+)
+def report(
+    job: Job,
+    output: str,
+    title: str,
+    plots: str | None,
+    export_sample: str | None,
+    sample_size: int,
+    highlight: str | None,
+    by: tuple[str, ...],
+    format: str,
+    **options: Any,
+) -> None:
+    """Write one offline HTML file with the scores, tests and outputs.
+
+    HYP... is a saved run, or the inputs of `score`.
+    """
+    check_targets(job.inputs, output, export_sample)
+    targets, settings = Targets(output, plots, export_sample), Settings(**options)
+    choices = Choices(title, by or None, highlight, sample_size, job.threads)
+    figures, warnings = make_report(contents(job.run()), settings, choices, targets)
+    data = {"format": JSON_FORMAT, "warnings": warnings, "report": output, "sample": export_sample}
+    written = [path for path in (plots, export_sample, output) if path is not None]
+    emit(
+        format,
+        lambda: data | {"plots": [str(path) for path in figures]},
+        lambda _: [Table([], [], notes=written)],
+    )

@@ -1,0 +1,88 @@
+"""From a run to the files of its report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from textgauge.engine.progress import progress_bar
+from textgauge.explanation import Explanation
+from textgauge.report.content import Content
+from textgauge.report.writing import Targets, write
+from textgauge.run.compare import views
+from textgauge.run.compare.comparison import findings_of
+from textgauge.run.compare.procedure import compare
+from textgauge.run.compare.records import Settings
+from textgauge.run.explain.segments import explain_segments
+from textgauge.run.notices import announce
+from textgauge.run.reporting.agreement import agreements_of
+from textgauge.run.reporting.boards import board_of, natural_slices
+from textgauge.run.reporting.faults import faults_of
+from textgauge.run.reporting.outputs import draw, segments_of
+from textgauge.run.sampling import whole_number
+from textgauge.run.scored import Scored, metric_named
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What is up to the user, besides the settings of the comparison."""
+
+    title: str
+    #: None for length and the tags with few values.
+    by: Sequence[str] | None
+    highlight: str | None
+    sample_size: int
+    threads: int | None = None
+
+
+def make_report(
+    scored: Scored, settings: Settings, choices: Choices, targets: Targets
+) -> tuple[list[Path], list[str]]:
+    """Gives the files of the plots, and every warning."""
+    content = gather(scored, settings, choices)
+    plots, warnings = write(content, targets)
+    return plots, [*content.warnings, *announce(warnings)]
+
+
+def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
+    size = whole_number("sample_size", choices.sample_size, 1, 10**7)
+    key = _highlighted(scored, choices.highlight)
+    by = natural_slices(scored) if choices.by is None else choices.by
+    comparison = compare(scored, settings, by)
+    findings = findings_of(comparison)
+
+    explanations: dict[str, list[Explanation]] = {}
+    notices: list[str] = []
+    with progress_bar("Marking words", len(scored.scores)) as advance:
+        for system in scored.scores:
+            explanations[system], own = explain_segments(scored, system, key, None, choices.threads)
+            notices += own
+            advance(1)
+    segments = segments_of(scored, explanations)
+    faults = faults_of(scored, key, choices.threads)
+    agreements, about_ratings = agreements_of(scored, settings)
+
+    leaderboard = views.leaderboard(findings)
+    marked = any(found.hypothesis.spans for own in explanations.values() for found in own)
+    warnings = [*comparison.warnings, *announce(notices), *about_ratings]
+    return Content(
+        title=choices.title,
+        extent=scored.extent,
+        warnings=list(dict.fromkeys(warnings)),
+        leaderboard=leaderboard,
+        method=views.method(findings),
+        meaning_of_mark=" ".join(leaderboard.notes[:-1]).removeprefix("Bold: "),
+        boards=[board_of(findings, name) for name in findings.metrics],
+        agreements=agreements,
+        faults=faults,
+        segments=segments,
+        sample=draw(len(segments), size, settings.seed),
+        marked_by=("plain word matches" if notices else key) if marked else None,
+    )
+
+
+def _highlighted(scored: Scored, name: str | None) -> str:
+    """By default the first metric that reads tables, or else references."""
+    if name is not None:
+        return metric_named(name, scored.metrics)
+    needs = {key: metric.requires for key, metric in scored.metrics.items()}
+    return max(needs, key=lambda key: ("tables" in needs[key], "references" in needs[key]))

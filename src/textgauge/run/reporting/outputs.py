@@ -1,0 +1,45 @@
+"""Every system's outputs, brought together segment by segment."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from textgauge.corpus import Corpus
+from textgauge.explanation import Explanation
+from textgauge.report.content import Given, Output, Sample, Segment
+from textgauge.run.scored import Scored
+
+
+def segments_of(scored: Scored, explanations: Mapping[str, Sequence[Explanation]]) -> list[Segment]:
+    outputs: dict[str, dict[str, Output]] = {}
+    for corpus in scored.corpora:
+        names = segment_names(corpus)
+        givens = [_given(corpus, i) for i in range(len(corpus))]
+        for system, texts in corpus.systems.items():
+            scores = zip(*(score.segments for score in scored.scores[system].values()), strict=True)
+            ratings, found = corpus.ratings.get(system, {}), explanations.get(system)
+            for i, own in enumerate(scores):
+                rated = {name: fmean(column[i]) for name, column in ratings.items() if column[i]}
+                output = Output(givens[i], texts[i], own, rated, found[i] if found else None)
+                outputs.setdefault(names[i], {})[system] = output
+    return [Segment(name, own) for name, own in outputs.items()]
+
+
+def segment_names(corpus: Corpus) -> Sequence[str]:
+    return corpus.ids or [str(number) for number in range(1, len(corpus) + 1)]
+
+
+def draw(segments: int, size: int, seed: int) -> Sample:
+    """It depends on no output or score, and a larger sample starts with the smaller one."""
+    return Sample(seed, np.random.default_rng(seed).permutation(segments)[:size].tolist())
+
+
+def _given(corpus: Corpus, i: int) -> Given:
+    return Given(
+        corpus.sources[i] if corpus.sources else None,
+        corpus.contexts[i] if corpus.contexts else (),
+        corpus.tables[i] if corpus.tables else (),
+        corpus.references[i] if corpus.references else (),
+        tuple((name, values[i]) for name, values in corpus.tags.items()),
+    )
