@@ -40,7 +40,9 @@ def build_run(folder):
 
     real = [column(path) for path in sorted(folder.glob("system-outputs/*"))]
     systems = {
-        f"system {n + 1}": real[n] if n < len(real) else [thinned(t, n) for t in real[n % len(real)]]
+        f"system {n + 1}": real[n]
+        if n < len(real)
+        else [thinned(t, n) for t in real[n % len(real)]]
         for n in range(SYSTEMS)
     }
     references = zip(*map(column, sorted(folder.glob("references/*"))), strict=True)

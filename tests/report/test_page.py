@@ -226,6 +226,8 @@ def test_all_text_has_the_contrast_of_wcag_aa(report, visit, scheme):
     assert len(set(pairs)) > 8
     for pair in set(pairs):
         channels = np.array(re.findall(r"\d+", pair), float).reshape(2, 3) / 255
-        linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
+        linear = np.where(
+            channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4
+        )
         dark, light = sorted(linear @ [0.2126, 0.7152, 0.0722] + 0.05)
         assert light / dark >= 4.5, pair

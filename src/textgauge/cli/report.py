@@ -10,6 +10,7 @@ from textgauge.cli.output import emit
 from textgauge.report.writing import Targets
 from textgauge.results import JSON_FORMAT, Table
 from textgauge.run.compare.records import Settings
+from textgauge.run.correlate.records import Settings as CorrelationSettings
 from textgauge.run.reporting.build import Choices, make_report
 from textgauge.run.run import contents
 
@@ -27,6 +28,17 @@ from textgauge.run.run import contents
 )
 @click.option("--highlight", metavar="METRIC", help="The metric that marks the words.")
 @comparison_options
+@click.option(
+    "--raters",
+    type=click.Choice(["mean", "median", "each"]),
+    default="mean",
+    show_default=True,
+    help="How an output's ratings are combined.",
+)
+@click.option("--lower", metavar="RATING", multiple=True, help="A rating where lower is better.")
+@click.option(
+    "--exclude", metavar="SYSTEM", multiple=True, help="Leave it out of the agreement with ratings."
+)
 @click.option(
     "--format",
     "-f",
@@ -51,8 +63,10 @@ def report(
     HYP... is a saved run, or the inputs of `score`.
     """
     check_targets(job.inputs, output, export_sample)
+    about_ratings = {name: options.pop(name) for name in ("raters", "lower", "exclude")}
+    correlation = CorrelationSettings(**about_ratings)
     targets, settings = Targets(output, plots, export_sample), Settings(**options)
-    choices = Choices(title, by or None, highlight, sample_size, job.threads)
+    choices = Choices(title, by or None, highlight, sample_size, correlation, job.threads)
     figures, warnings = make_report(contents(job.run()), settings, choices, targets)
     data = {"format": JSON_FORMAT, "warnings": warnings, "report": output, "sample": export_sample}
     written = [path for path in (plots, export_sample, output) if path is not None]

@@ -71,7 +71,8 @@ class Agreement:
     """How well the metrics follow one dimension of the ratings."""
 
     rating: str
-    tables: Sequence[Table]
+    table: Table
+    method: str
     scatters: Sequence[Scatter]
 
 

@@ -147,6 +147,9 @@ class Run(Mapping[str, Scores], Displayable):
         export_sample: AnyPath | None = None,
         sample_size: int = 50,
         highlight: str | None = None,
+        raters: Literal["mean", "median", "each"] = "mean",
+        lower: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         by: str | Sequence[str] | None = None,
         test: Literal["randomization", "bootstrap"] = "randomization",
         baseline: str | None = None,
@@ -160,13 +163,18 @@ class Run(Mapping[str, Scores], Displayable):
 
         `plots` is a folder for the figures, and `export_sample` a .jsonl or .csv file for the
         random sample of `sample_size` segments. `highlight` names the metric that marks words.
+        `raters`, `lower` and `exclude` are those of `correlate`, and touch only the agreement.
         """
         from textgauge.report.writing import Targets
         from textgauge.run.compare.records import Settings
+        from textgauge.run.correlate import procedure, records
         from textgauge.run.reporting.build import Choices, make_report
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
-        choices = Choices(title, [by] if isinstance(by, str) else by, highlight, sample_size)
+        lower, exclude = procedure.names_of(lower, "lower"), procedure.names_of(exclude, "exclude")
+        correlation = records.Settings(raters=raters, lower=lower, exclude=exclude)
+        by = None if by is None else procedure.names_of(by, "by")
+        choices = Choices(title, by, highlight, sample_size, correlation)
         make_report(self._scored, settings, choices, Targets(path, plots, export_sample))
         return Path(path)
 

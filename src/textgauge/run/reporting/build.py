@@ -1,7 +1,7 @@
 """From a run to the files of its report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from textgauge.engine.progress import progress_bar
@@ -12,6 +12,7 @@ from textgauge.run.compare import views
 from textgauge.run.compare.comparison import findings_of
 from textgauge.run.compare.procedure import compare
 from textgauge.run.compare.records import Settings
+from textgauge.run.correlate.records import Settings as CorrelationSettings
 from textgauge.run.explain.segments import explain_segments
 from textgauge.run.notices import announce
 from textgauge.run.reporting.agreement import agreements_of
@@ -31,6 +32,8 @@ class Choices:
     by: Sequence[str] | None
     highlight: str | None
     sample_size: int
+    #: For the agreement with ratings.
+    correlation: CorrelationSettings
     threads: int | None = None
 
 
@@ -46,6 +49,7 @@ def make_report(
 def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
     size = whole_number("sample_size", choices.sample_size, 1, 10**7)
     key = _highlighted(scored, choices.highlight)
+    correlation = replace(choices.correlation, seed=settings.seed % 2**63)
     by = natural_slices(scored) if choices.by is None else choices.by
     comparison = compare(scored, settings, by)
     findings = findings_of(comparison)
@@ -59,7 +63,7 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
             advance(1)
     segments = segments_of(scored, explanations)
     faults = faults_of(scored, key, choices.threads)
-    agreements, about_ratings = agreements_of(scored, settings)
+    agreements, about_ratings = agreements_of(scored, correlation)
 
     leaderboard = views.leaderboard(findings)
     marked = any(found.hypothesis.spans for own in explanations.values() for found in own)

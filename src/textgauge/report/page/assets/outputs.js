@@ -202,7 +202,7 @@ function card(segment, system, name) {
     element("p", "heading", letter ? element("span", "letter", letter) : "", name),
     passage(output.text, output.spans),
     element("p", "scores", ...scores),
-    ratings.length ? element("p", "scores", element("span", "", "Rated:"), ...ratings) : "",
+    ratings.length ? element("p", "scores", element("span", "", "Mean rating:"), ...ratings) : "",
   );
 }
 
