@@ -192,7 +192,7 @@ def test_ratings_and_systems_on_different_segments(rated, visit):
     scores = tg.score([r["hypothesis"] for r in rows], [r["references"] for r in rows], ["chrf"])
     expected = stats.pearsonr(scores["chrf"].segments, [r["ratings"]["quality"] for r in rows])[0]
     captions = texts(page, "figcaption:visible")
-    assert number(captions[1]) == pytest.approx(expected, abs=0.0051)
+    assert number(captions[0]) == pytest.approx(expected, abs=0.0051)
     assert sorted(texts(page, ".scatter:visible circle title")) == ["s3", "s4", "s5", "s6", "s7"]
     page.select_option("#order", "A’s largest leads")
     assert "without the 6 that lack a score" in page.text_content("#status")

@@ -42,7 +42,7 @@ def demo(output: str | None, format: str) -> None:
         tables=str(EXAMPLE / "tables.jsonl"),
     )
     run = Job(inputs, ["parent,bleu,chrf,ter,rougeL"]).run()
-    run.report(path, title=_TITLE)
+    run.report(path, title=_TITLE, by=())  # too few segments to slice
     emit(
         format,
         lambda: run.to_dict() | {"report": str(path)},

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import product
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -98,12 +99,24 @@ def ems(text: str) -> float:
 Box = tuple[float, float, float, float]
 
 
+class Spot(NamedTuple):
+    """The middle of the edge of a label that faces its point."""
+
+    x: float
+    y: float
+    #: Whether the label runs to the left from there.
+    leftwards: bool
+
+
 def place_labels(
     points: Sequence[tuple[float, float]], widths: Sequence[float], height: float, frame: Box
-) -> Iterator[tuple[float, float] | None]:
-    """The middle of each label's left edge, clear of the points and the other labels, or None."""
-    gap = height / 2
-    taken: list[Box] = [(x - gap / 2, y - gap / 2, x + gap / 2, y + gap / 2) for x, y in points]
+) -> Iterator[Spot | None]:
+    """For each point, the nearest place clear of the points and the other labels, if any is."""
+    half = height / 2
+    dot = 0.7 * half
+    taken: list[Box] = [(x - dot, y - dot, x + dot, y + dot) for x, y in points]
+    steps = product((0.6, 1.5, 3), (0, -0.6, 0.6, -1.2, 1.2, -2, 2, -3, 3, -4, 4, -5, 5), (1, -1))
+    nearest = sorted(steps, key=lambda step: math.hypot(*step[:2]))
 
     def is_free(box: Box) -> bool:
         within = frame[0] <= box[0] and frame[1] <= box[1]
@@ -113,10 +126,13 @@ def place_labels(
             for other in taken
         )
 
-    for (x, y), width in zip(points, widths, strict=True):
-        spots = [(x + gap, y), (x - gap - width, y)]
-        spots += [(x - width / 2, y - 0.9 * height), (x - width / 2, y + 0.9 * height)]
-        boxes = ((left, at - gap, left + width, at + gap) for left, at in spots)
-        box = next(filter(is_free, boxes), None)
-        taken += [box] if box else []
-        yield box and (box[0], box[1] + gap)
+    def place(x: float, y: float, width: float) -> Spot | None:
+        for across, down, side in nearest:
+            spot = Spot(x + side * across * height, y + down * height, side < 0)
+            left = spot.x - width * spot.leftwards
+            if is_free(box := (left, spot.y - half, left + width, spot.y + half)):
+                taken.append(box)
+                return spot
+        return None
+
+    return (place(*point, width) for point, width in zip(points, widths, strict=True))

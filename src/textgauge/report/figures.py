@@ -211,6 +211,10 @@ def _name_points(
         (width * x.share(a), height * y.share(b)) for a, b in zip(scatter.x, scatter.y, strict=True)
     ]
     spots = place_labels(points, [6.3 * ems(label) for label in labels], 7.5, (0, 0, *size))
-    for label, spot in zip(labels, spots, strict=True):
+    for label, point, spot in zip(labels, points, spots, strict=True):
         if spot:
-            plot.annotate(label, spot, xycoords="axes points", va="center", size=6)
+            across, up = (point[0] / width, spot.x / width), (point[1] / height, spot.y / height)
+            within: dict[str, Any] = {"transform": plot.transAxes}
+            plot.plot(across, up, color=_GREY, linewidth=0.4, zorder=0.9, **within)
+            side = "right" if spot.leftwards else "left"
+            plot.text(across[1], up[1], label, ha=side, va="center", size=6, **within)

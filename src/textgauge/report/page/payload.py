@@ -21,7 +21,8 @@ def pack(content: Content) -> str:
 
     def spans(marked: Marked) -> list[int]:
         """For each span: the gap since the last one, its length, and the number of its style."""
-        offset, flat, at = _utf16_offsets(marked.text), [], 0
+        offset, at = _utf16_offsets(marked.text), 0
+        flat: list[int] = []
         for span in marked.spans:
             start, end = offset(span.start), offset(span.end)
             flat += start - at, end - start, styles.setdefault((span.kind, span.note), len(styles))

@@ -95,7 +95,11 @@ function choose() {
   let status;
   if (order.sample && !query) {
     listed = data.drawn.map((index) => data.segments[index]);
-    status = `A random sample of ${listed.length.toLocaleString("en")} of ${total}, seed ${data.seed}.`;
+    status =
+      listed.length < data.segments.length
+        ? `A random sample of ${listed.length.toLocaleString("en")} of ${total}`
+        : `The whole set of ${total} in random order`;
+    status += `, seed ${data.seed}.`;
   } else {
     listed = query ? data.segments.filter((segment) => mentions(segment, query)) : data.segments;
     status = `${listed.length.toLocaleString("en")} of ${total}${query ? " hold that text" : ""}.`;
