@@ -32,7 +32,8 @@ class Contest:
 @dataclass(frozen=True)
 class Slice:
     label: str
-    segments: int
+    #: How many segments the systems have in it, in words.
+    extent: str
     #: By system; one that has no segment here is absent.
     figures: Mapping[str, Figure]
 

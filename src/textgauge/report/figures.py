@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Picture
 from matplotlib.patches import Rectangle
 
-from textgauge.errors import counted, listed
+from textgauge.errors import listed
 from textgauge.io.files import replacing
 from textgauge.report.axes import Axis, Cloud, ems, place_labels
 from textgauge.report.content import Board, Content, Scatter, Slice
@@ -103,6 +103,15 @@ def _title(metric: Column) -> str:
     return f"{_label(metric.name)} ({metric.better} is better)"
 
 
+def _legend(board: Board) -> str:
+    figures = [entry.figure for entry in board.entries]
+    text = _title(board.metric) + ", with 95% intervals" * any(f.interval for f in figures)
+    if not board.contests:
+        return text
+    clustered = board.entries[0].cluster is not None
+    return f"{text}\n● {'in the top cluster' if clustered else 'better than the baseline'}"
+
+
 def _whiskers(plot: Axes, board: Board, figures: Mapping[str, Figure], axis: Axis) -> None:
     for row, entry in enumerate(board.entries):
         if (figure := figures.get(entry.system)) is None:
@@ -135,8 +144,7 @@ def _leaderboard(board: Board) -> Picture:
             va="center",
             weight="bold" if entry.figure.bold else "normal",
         )
-    ranged = any(figure.interval for figure in figures.values())
-    plot.set_xlabel(_title(board.metric) + ", with 95% intervals" * ranged)
+    plot.set_xlabel(_legend(board))
     return picture
 
 
@@ -144,7 +152,7 @@ def _matrix(board: Board) -> Picture:
     systems = [entry.system for entry in board.entries]
     count = len(systems)
     digits = (board.metric.paper_digits or board.metric.digits) - (count > 12)
-    picture = Picture(figsize=(0.56 * count, 0.27 * count))
+    picture = Picture(figsize=((0.42 if count > 12 else 0.56) * count, 0.27 * count))
     plot = picture.add_axes((0, 0, 1, 1))
     for (first, second), contest in board.contests.items():
         x, y = systems.index(second), systems.index(first)
@@ -173,8 +181,8 @@ def _slices(board: Board, slices: Sequence[Slice]) -> Picture:
         plot = picture.add_subplot(rows, columns, k + 1)
         _whiskers(plot, board, part.figures, axis)
         plot.tick_params(labelleft=k % columns == 0)
-        plot.set_title(f"{_label(part.label)}\n{counted(part.segments, 'segment')}")
-    picture.supxlabel(_title(board.metric), size=8)
+        plot.set_title(f"{_label(part.label)}\n{part.extent}")
+    picture.supxlabel(_legend(board), size=8)
     return picture
 
 

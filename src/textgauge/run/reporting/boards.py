@@ -7,7 +7,7 @@ from textgauge.results import Figure
 from textgauge.run.compare import views
 from textgauge.run.compare.records import Findings, Pair
 from textgauge.run.compare.slices import LENGTH, tag_names
-from textgauge.run.scored import Scored
+from textgauge.run.scored import Scored, span
 from textgauge.run.scores import metric_column
 
 _FEW_VALUES = 10
@@ -42,12 +42,16 @@ def board_of(findings: Findings, key: str) -> Board:
         tables[1] if tested else None,
         {
             name: [
-                Slice(label, max(s.segments for s in part.standings[key]), _figures(part, key))
+                Slice(label, _extent(part, key), _figures(part, key))
                 for label, part in parts.items()
             ]
             for name, parts in findings.slices.items()
         },
     )
+
+
+def _extent(findings: Findings, key: str) -> str:
+    return span([standing.segments for standing in findings.standings[key]], "segment")
 
 
 def _only(findings: Findings, key: str) -> Findings:

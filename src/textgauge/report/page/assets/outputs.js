@@ -223,6 +223,11 @@ function article(segment) {
     heading.append(element("span", "gap", `A − B = ${number(a - b, digits, true)} ${name}`));
   }
 
+  const absent = [...new Set([first, second])].filter((system) => !segment.outputs[system]);
+  for (const system of absent) {
+    heading.append(element("bdi", "gap", `no output from ${data.systems[system]}`));
+  }
+
   const inputs = element("div", "", givens(segment, systems[0]));
   const differs = segment.givens.length > 1 || segment.outputs[systems[0]].spans;
   const names = systems.map((system) => {
