@@ -1,7 +1,6 @@
 """The worst hallucinations and omissions, as `explain` ranks them."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 
 import regex
 
@@ -10,10 +9,11 @@ from textgauge.report.content import Fault, Faults
 from textgauge.results import Column, Table
 from textgauge.run.explain.explained import findings_of
 from textgauge.run.explain.procedure import Request, explain
-from textgauge.run.explain.records import Case
+from textgauge.run.explain.records import Case, Rank
 from textgauge.run.scored import Scored
 
 _SHOWN = 5
+_KINDS: tuple[Rank, ...] = ("hallucinations", "omissions")
 _SPACED_LETTER = r"[\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 
 
@@ -21,16 +21,19 @@ def faults_of(scored: Scored, key: str, threads: int | None) -> Faults | None:
     """None unless every segment has a table and a reference."""
     if not all(c.tables and c.references and c.references.counts.all() for c in scored.corpora):
         return None
-    invented, omitted = (
+    # For a metric that reads tables, one pass without a rank finds both kinds.
+    ranks: Sequence[Rank | None] = (None,) if "tables" in scored.metrics[key].requires else _KINDS
+    found = [
         findings_of(explain(scored, Request(key, None, None, None, _SHOWN, rank, threads)))
-        for rank in ("hallucinations", "omissions")
+        for rank in ranks
+    ]
+    invented, omitted = (
+        [_fault(scored, case) for own in found for case in own.cases if case.reason == kind]
+        for kind in _KINDS
     )
     header = "system", "outputs", "with a likely hallucination", "with a likely omission"
-    return Faults(
-        [_fault(scored, case) for case in invented.cases],
-        [_fault(scored, case) for case in omitted.cases],
-        Table([Column(name) for name in header], [astuple(tally) for tally in invented.tallies]),
-    )
+    rows = [(t.system, t.segments, t.hallucinations, t.omissions) for t in found[0].tallies]
+    return Faults(invented, omitted, Table([Column(name) for name in header], rows))
 
 
 def _fault(scored: Scored, case: Case) -> Fault:
