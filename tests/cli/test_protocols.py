@@ -86,3 +86,9 @@ def test_counts_fitted_by_the_command_are_the_librarys(cli, tmp_path, metric):
     assert done.status == 0, done.err
     tg.fit(metric, example.REFERENCES, tables=example.TABLES).save(theirs)
     assert ours.read_bytes() == theirs.read_bytes()
+
+
+def test_the_settings_behind_a_published_number_are_found(cli, data):
+    files = data / "e2e/outputs/tgen.tsv", "-r", data / "e2e/testset_w_refs.csv", "-m", "bleu"
+    assert "bleu:lowercase=true" in cli("explain", *files, "--expected", "65.93").out
+    assert "--worst" in cli("explain", *files, "--expected", "65.93", "--worst", 3).refusal

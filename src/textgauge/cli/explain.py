@@ -26,14 +26,27 @@ from textgauge.run.run import contents
     type=click.Choice(["score", "hallucinations", "omissions"]),
     help="What makes an output bad. By default its score, or with parent the other two.",
 )
+@click.option(
+    "--expected", metavar="NUMBER", help="Instead, search for the settings that give this score."
+)
 @format_option
 @export_option
-def explain(job: Job, format: str, export: str | None, **request: Any) -> None:
+def explain(
+    job: Job, expected: str | None, format: str, export: str | None, **request: Any
+) -> None:
     """Show which words earned a score and which did not.
 
     HYP... is a saved run, or the inputs of `score`. It explains one metric: the one that -m names,
     or else parent where there are tables, or else the first.
     """
+    if expected is not None:
+        system = request.pop("system")
+        if others := [name for name, v in (request | {"export": export}).items() if v is not None]:
+            raise InputError(f"--expected does not go with --{others[0]}. Leave one of them out.")
+        from textgauge.cli.expected import show_expected
+
+        show_expected(job, expected, system, format)
+        return
     check_targets(job.inputs, export)
     run = job.run(with_tables=None if job.metrics or job.protocol else "parent")
     keys = list(contents(run).metrics)

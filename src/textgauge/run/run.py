@@ -14,6 +14,7 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
+    from textgauge.run.expected.result import SettingsSearch
     from textgauge.run.correlate.correlations import Correlations
     from textgauge.run.explain.explained import Explained
 
@@ -137,6 +138,18 @@ class Run(Mapping[str, Scores], Displayable):
             outside=scores,
             outside_names=score_names,
         )
+
+    def find_settings(
+        self, expected: str | float, *, system: str | None = None, threads: int | None = None
+    ) -> "SettingsSearch":
+        """Search the common variants of this run's metrics for those that give a published number.
+
+        Give it as a string to keep its trailing zeros: it is matched to its last digit.
+        """
+        from textgauge.run.expected.search import search
+        from textgauge.run.expected.target import Target
+
+        return search(self._scored, Target.read(expected), system, threads)
 
     def report(
         self,
