@@ -34,6 +34,29 @@ def test_the_settings_of_compare_apply(cli, tmp_path):
     assert "tests at 0.1," in page
 
 
+def test_the_agreement_is_that_of_correlate_with_the_same_flags(cli, write, tmp_path):
+    rows = [
+        {"id": f"{system}{i}", "system": system, "hypothesis": text, "references": references}
+        | {"walk": i, "ratings": {"errors": [len(text) % 7, 3, i]}}
+        for system, texts in example.SYSTEMS.items()
+        for i, (text, references) in enumerate(zip(texts, example.REFERENCES, strict=True))
+    ]
+    flags = [write("rated.jsonl", list(map(json.dumps, rows))), "-m", "chrf", "--item", "walk"]
+    flags += ["--raters", "median", "--lower", "errors", "--exclude", "terse"]
+    cli("report", *flags, "--samples", 100, "-o", tmp_path / "r.html", "--plots", tmp_path)
+    page = (tmp_path / "r.html").read_text("utf-8").replace("−", "-")
+    found = {c["level"]: c for c in cli("correlate", *flags, "-f", "json").json["correlations"]}
+    for entry in (found["segment"], found["item"]):
+        assert (
+            '{:.3f} <span class="interval">[{:.3f}, {:.3f}]'.format(
+                entry["pearson"], *entry["interval"]
+            )
+            in page
+        )
+    figure = (tmp_path / "agreement-chrf-errors.svg").read_text("utf-8").replace("−", "-")
+    assert f"48 outputs: Pearson {found['segment']['pearson']:.2f}" in figure
+
+
 def test_the_sample_follows_the_seed_and_scores_again(walks, cli, tmp_path):
     def ids(seed, size):
         path = tmp_path / "sample.jsonl"

@@ -12,7 +12,17 @@ from textgauge.errors import InputError
 from textgauge.report.escaping import printable
 
 #: Each is the function of that name in the module of that name.
-_COMMANDS = ("score", "compare", "explain", "correlate", "probe", "report", "fit", "metrics", "demo")
+_COMMANDS = (
+    "score",
+    "compare",
+    "explain",
+    "correlate",
+    "probe",
+    "report",
+    "fit",
+    "metrics",
+    "demo",
+)
 
 
 class _LazyGroup(click.Group):

@@ -28,6 +28,7 @@ from textgauge.run.run import contents
 )
 @click.option("--highlight", metavar="METRIC", help="The metric that marks the words.")
 @comparison_options
+@click.option("--item", metavar="FIELD", help="What groups rated outputs into items, if not ids.")
 @click.option(
     "--raters",
     type=click.Choice(["mean", "median", "each"]),
@@ -63,7 +64,7 @@ def report(
     HYP... is a saved run, or the inputs of `score`.
     """
     check_targets(job.inputs, output, export_sample)
-    about_ratings = {name: options.pop(name) for name in ("raters", "lower", "exclude")}
+    about_ratings = {name: options.pop(name) for name in ("item", "raters", "lower", "exclude")}
     correlation = CorrelationSettings(**about_ratings)
     targets, settings = Targets(output, plots, export_sample), Settings(**options)
     choices = Choices(title, by or None, highlight, sample_size, correlation, job.threads)

@@ -14,8 +14,8 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
-    from textgauge.run.expected.result import SettingsSearch
     from textgauge.run.correlate.correlations import Correlations
+    from textgauge.run.expected.result import SettingsSearch
     from textgauge.run.explain.explained import Explained
 
 
@@ -63,7 +63,19 @@ class Run(Mapping[str, Scores], Displayable):
         from textgauge.run.compare.records import Settings
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
-        return compare(self._scored, settings, [by] if isinstance(by, str) else by)
+        return compare(self._scored, settings, [by] if isinstance(by, str) else by or ())
+
+    def find_settings(
+        self, expected: str | float, *, system: str | None = None, threads: int | None = None
+    ) -> "SettingsSearch":
+        """Search the common variants of this run's metrics for those that give a published number.
+
+        Give it as a string to keep its trailing zeros: it is matched to its last digit.
+        """
+        from textgauge.run.expected.search import search
+        from textgauge.run.expected.target import Target
+
+        return search(self._scored, Target.read(expected), system, threads)
 
     def explain(
         self,
@@ -139,18 +151,6 @@ class Run(Mapping[str, Scores], Displayable):
             outside_names=score_names,
         )
 
-    def find_settings(
-        self, expected: str | float, *, system: str | None = None, threads: int | None = None
-    ) -> "SettingsSearch":
-        """Search the common variants of this run's metrics for those that give a published number.
-
-        Give it as a string to keep its trailing zeros: it is matched to its last digit.
-        """
-        from textgauge.run.expected.search import search
-        from textgauge.run.expected.target import Target
-
-        return search(self._scored, Target.read(expected), system, threads)
-
     def report(
         self,
         path: AnyPath = "report.html",
@@ -160,6 +160,7 @@ class Run(Mapping[str, Scores], Displayable):
         export_sample: AnyPath | None = None,
         sample_size: int = 50,
         highlight: str | None = None,
+        item: str | None = None,
         raters: Literal["mean", "median", "each"] = "mean",
         lower: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
@@ -176,7 +177,7 @@ class Run(Mapping[str, Scores], Displayable):
 
         `plots` is a folder for the figures, and `export_sample` a .jsonl or .csv file for the
         random sample of `sample_size` segments. `highlight` names the metric that marks words.
-        `raters`, `lower` and `exclude` are those of `correlate`, and touch only the agreement.
+        `item`, `raters`, `lower` and `exclude` are as in `correlate`, for the agreement alone.
         """
         from textgauge.report.writing import Targets
         from textgauge.run.compare.records import Settings
@@ -185,7 +186,7 @@ class Run(Mapping[str, Scores], Displayable):
 
         settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
         lower, exclude = procedure.names_of(lower, "lower"), procedure.names_of(exclude, "exclude")
-        correlation = records.Settings(raters=raters, lower=lower, exclude=exclude)
+        correlation = records.Settings(item=item, raters=raters, lower=lower, exclude=exclude)
         by = None if by is None else procedure.names_of(by, "by")
         choices = Choices(title, by, highlight, sample_size, correlation)
         make_report(self._scored, settings, choices, Targets(path, plots, export_sample))
