@@ -74,7 +74,8 @@ def correlate(
     """Say how well metrics agree with people.
 
     HYP... is a file of rated records, a file of better/worse pairs, a saved run, or the inputs of
-    `score` with --ratings. With outside scores and no -m, no metric is run.
+    `score` with --ratings. With outside scores and no -m, no metric is run. Without any
+    ratings, `textgauge probe` finds a metric's blind spots.
     """
     settings = records.Settings(**options)
     files = tuple(path for path in (ratings, outside_file) if path)
