@@ -1,6 +1,7 @@
 """The results of several systems."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from textgauge.errors import InputError
@@ -149,6 +150,47 @@ class Run(Mapping[str, Scores], Displayable):
             outside=scores,
             outside_names=score_names,
         )
+
+    def report(
+        self,
+        path: AnyPath = "report.html",
+        *,
+        title: str = "Evaluation report",
+        plots: AnyPath | None = None,
+        export_sample: AnyPath | None = None,
+        sample_size: int = 50,
+        highlight: str | None = None,
+        item: str | None = None,
+        raters: Literal["mean", "median", "each"] = "mean",
+        lower: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        by: str | Sequence[str] | None = None,
+        test: Literal["randomization", "bootstrap"] = "randomization",
+        baseline: str | None = None,
+        correction: Literal["holm", "fdr", "none"] = "holm",
+        alpha: float = 0.05,
+        unit: Literal["document", "segment"] = "document",
+        samples: int = SAMPLES,
+        seed: int = SEED,
+    ) -> Path:
+        """Write one offline HTML file, and give its path. `by` and later are as in `compare`.
+
+        `plots` is a folder for the figures, and `export_sample` a .jsonl or .csv file for the
+        random sample of `sample_size` segments. `highlight` names the metric that marks words.
+        `item`, `raters`, `lower` and `exclude` are as in `correlate`, for the agreement alone.
+        """
+        from textgauge.report.writing import Targets
+        from textgauge.run.compare.records import Settings
+        from textgauge.run.correlate import procedure, records
+        from textgauge.run.reporting.build import Choices, make_report
+
+        settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
+        lower, exclude = procedure.names_of(lower, "lower"), procedure.names_of(exclude, "exclude")
+        correlation = records.Settings(item=item, raters=raters, lower=lower, exclude=exclude)
+        by = None if by is None else procedure.names_of(by, "by")
+        choices = Choices(title, by, highlight, sample_size, correlation)
+        make_report(self._scored, settings, choices, Targets(path, plots, export_sample))
+        return Path(path)
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""
