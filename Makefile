@@ -7,11 +7,11 @@ BUILD_INPUTS := pyproject.toml CMakeLists.txt $(NATIVE)
 
 .PHONY: demo test lint format bench sanitize
 
-demo: $(VENV)/.base  ## Build an environment and score the bundled example
+demo: $(VENV)/.base  ## Build an environment and take the bundled example from scores to a report
 	$(BIN)/textgauge demo
 
 test: $(VENV)/.dev  ## Build the development environment and run the tests
-	$(BIN)/pytest --quiet --numprocesses auto $(TESTS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto $(TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

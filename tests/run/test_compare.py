@@ -204,6 +204,14 @@ def test_constant_scores_have_no_defined_spread():
     assert "bootstrap" not in tg.evaluate(SYSTEMS, metrics="distinct").compare().to_latex()
 
 
+def test_scores_that_are_not_finite_get_no_test(monkeypatch):
+    monkeypatch.setattr(type(tg.metric("wer")), "from_totals", lambda _, t: t[..., 0] * np.nan)
+    comparison = tg.evaluate(SYSTEMS, REFERENCES, "wer,bleu").compare()
+    assert "undefined or infinite" in comparison.pair("fluent", "terse", "wer").undefined
+    assert comparison.to_dict()["pairs"][-1]["p_value"] < 0.05
+    assert "No verdict" in repr(comparison)
+
+
 def test_one_system_has_intervals_and_no_tests():
     comparison = tg.evaluate({"a": FLUENT}, REFERENCES, "bleu").compare()
     assert "only one system" in comparison.warnings[0]

@@ -20,6 +20,7 @@ class Intervals:
 
     def of(self, system: str, key: str) -> tuple[float, float] | None:
         reason = self.metrics[key].not_additive
+        reason = reason and f"It is not a sum over segments: {reason}."
         if reason or len(self.corpus) < 2:
             announce([f"{key} has no interval. {reason or 'One segment cannot be resampled.'}"])
             return None

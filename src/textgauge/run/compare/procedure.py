@@ -1,5 +1,6 @@
 """Runs a comparison: resamples, tests, corrects and ranks."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -50,12 +51,20 @@ def compare(scored: Scored, settings: Settings, by: Sequence[str]) -> Comparison
     return Comparison(replace(findings, slices=slices), [*scored.warnings, *announce(warnings)])
 
 
+def _why_no_test(scored: Scored, key: str) -> str | None:
+    if not all(math.isfinite(own[key].score) for own in scored.scores.values()):
+        return "Some of its scores are undefined or infinite."
+    reason = scored.metrics[key].not_additive
+    return reason and f"It is not a sum over segments: {reason}."
+
+
 class _Procedure:
     """One comparison, of the whole run or of a slice."""
 
     def __init__(self, scored: Scored, settings: Settings, covered: Mapping[str, Coverage]) -> None:
         self.scored, self.settings, self.covered = scored, settings, covered
-        self.additive = {key: m for key, m in scored.metrics.items() if not m.not_additive}
+        self.declined = {key: _why_no_test(scored, key) for key in scored.metrics}
+        self.additive = {key: m for key, m in scored.metrics.items() if not self.declined[key]}
         self.pairs: dict[tuple[str, str, str], Pair] = {}
         self.intervals: dict[tuple[str, str], tuple[float, float]] = {}
         self.constant: list[str] = []
@@ -106,14 +115,14 @@ class _Procedure:
         if are_whole:
             self.units.append(units)
             self.unit = "document" if documents else self.unit
-        for key, metric in self.scored.metrics.items():
+        for key in self.scored.metrics:
             for a, b in pairs:
                 gap = (
                     self._score(a, key, aligned[a]) - self._score(b, key, aligned[b])
                     if segments
                     else None
                 )
-                reason = metric.not_additive
+                reason = self.declined[key]
                 if units < 2:
                     reason = (
                         f"The two systems share {counted(segments, 'segment')}, too few to test."
@@ -211,9 +220,9 @@ class _Procedure:
     def warnings(self, pairs_of: Mapping[str, Sequence[Pair]]) -> Iterator[str]:
         if len(self.covered) < 2:
             yield "There is only one system, so there are intervals but no tests."
-        for key, metric in self.scored.metrics.items():
-            if metric.not_additive:
-                yield f"{key} has no intervals and no tests. {metric.not_additive}"
+        for key, reason in self.declined.items():
+            if reason:
+                yield f"{key} has no intervals and no tests. {reason}"
         if self.constant:
             yield (
                 f"Every resample gives the same score ({listed(self.constant, 3)}), so its spread "

@@ -9,7 +9,7 @@ import numpy as np
 from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError, nearest, quoted
 from textgauge.run.sampling import Coverage
-from textgauge.run.scored import Scored
+from textgauge.run.scored import Scored, span
 from textgauge.text.scripts import leaves_clauses
 
 LENGTH: Final = "length"
@@ -58,7 +58,7 @@ def _length_labels(corpora: Sequence[Corpus]) -> list[Sequence[str]]:
     """Quarters by the references' length, or the source's. Never by the outputs', which differs."""
     groups = [_measured_texts(corpus) for corpus in corpora]
     unspaced = leaves_clauses(str.split, Texts(text for group in groups[0] for text in group))
-    noun = "characters" if unspaced else "words"
+    noun = "character" if unspaced else "word"
 
     def size(texts: Sequence[str]) -> int:
         sizes = [len(text) if unspaced else len(text.split()) for text in texts]
@@ -71,10 +71,7 @@ def _length_labels(corpora: Sequence[Corpus]) -> list[Sequence[str]]:
             lengths.setdefault(name, size(own[i]))
     values = np.array(list(lengths.values()))
     quarter = np.searchsorted(np.quantile(values, [0.25, 0.5, 0.75]), values)
-    names = {
-        q: f"{values[quarter == q].min()} to {values[quarter == q].max()} {noun}"
-        for q in set(quarter)
-    }
+    names = {q: span(values[quarter == q].tolist(), noun) for q in set(quarter)}
     label = dict(zip(lengths, (names[q] for q in quarter), strict=True))
     return [[label[name] for name in Coverage(corpus).by_id()] for corpus in corpora]
 
