@@ -134,9 +134,10 @@ class Loader:
         """Each system, with its name if the file gives one; and the file's ids, in order."""
         if isinstance(file, Lines):
             return [(None, _line_part(file, "hypotheses", file.lines))], None
+        from textgauge.io.rater_lists import with_rater_lists
         from textgauge.io.record_parts import system_parts
 
-        return system_parts(file, self.inputs, self.key)
+        return system_parts(with_rater_lists(file, self.inputs), self.inputs, self.key)
 
     def references(self, file: File) -> Part:
         if isinstance(file, Lines):
