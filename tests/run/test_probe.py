@@ -150,3 +150,13 @@ def test_every_kind_of_input_gives_the_same_probe(cli, write, tmp_path):
     for format in ("table", "csv", "markdown", "latex"):
         assert "shuffle" in cli("probe", *flags, "-f", format).out
     assert "nothing to probe" in cli("probe").refusal
+
+
+def test_systems_without_ids_bring_their_own_segments(cli, write):
+    lines = [
+        f'{{"system": "{name}", "hypothesis": "x", "references": ["the {name} ferry left at {k}"]}}'
+        for name in ("red", "blue")
+        for k in range(3)
+    ]
+    found = cli("probe", write("rows.jsonl", lines), "-m", "chrf", "-f", "json").json
+    assert found["segments"] == 6

@@ -107,7 +107,10 @@ def _segments(corpora: Sequence[Corpus], notes: list[str]) -> Corpus:
         for i, group in enumerate(corpus.references):
             row = {name: getattr(corpus, name)[i] for name in present}
             content = group, *(row[name] for name in present if name not in ("ids", "documents"))
-            if (label := row.setdefault("ids", str(i + 1))) not in ids:
+            # Without ids, the same line of two systems need not be the same segment.
+            label = row.get("ids", (i, group))
+            row.setdefault("ids", str(i + 1))
+            if label not in ids:
                 ids.add(label)
                 if any(map(str.strip, group)):
                     rows.setdefault(content, row | {"references": group})
