@@ -294,3 +294,91 @@ def test_published_figures(cli, data):
     assert entry(found, level="segment")["spearman"] == pytest.approx(0.235, abs=1e-3)
     found = result("realsumm/rated.jsonl.gz", "-m", "rouge1:measure=recall,stem=true")
     assert entry(found, level="item")["spearman"] == pytest.approx(0.502, abs=1e-3)
+
+
+def judged(name, i):
+    return MEANS[SYSTEMS.index(name), i]
+
+
+def test_a_top_level_list_of_raters_can_be_named(correlate):
+    nested = correlate(rows(), "-m", "bleu").json
+    flat = [row | row["ratings"] for row in rows()]
+    for row in flat:
+        del row["ratings"]
+        row["q"] = [*row["q"], None]
+    found = correlate(flat, "-m", "bleu", "--rating", "q").json
+    assert (found["correlations"], found["warnings"]) == (
+        nested["correlations"],
+        nested["warnings"],
+    )
+
+
+def documented(size):
+    """Every document says one thing `size` times over."""
+    return [
+        row | {"id": f"{row['id']}.{k}", "doc": row["id"]} for row in rows() for k in range(size)
+    ]
+
+
+def test_repeats_within_a_document_add_no_certainty(correlate):
+    flags = ("-m", "bleu,chrf", "--darr", "1", "--samples", "200")
+    once, repeated = (correlate(own, *flags).json for own in (rows(), documented(4)))
+    by_item = correlate(documented(4), *flags, "--unit", "item").json
+    for level in ("segment", "item"):
+        a, b, c = (entry(own, metric="bleu", level=level) for own in (once, repeated, by_item))
+        assert (a["unit"], b["unit"], c["unit"]) == ("item", "document", "item")
+        assert b["interval"] == pytest.approx(a["interval"])
+        assert np.ptp(c["interval"]) < 0.7 * np.ptp(a["interval"])
+    assert b["darr"]["interval"] == pytest.approx(a["darr"]["interval"])
+    p_values = [[pair["p_value"] for pair in own["pairs"][:2]] for own in (once, repeated)]
+    assert p_values[1] == pytest.approx(p_values[0])
+
+
+def test_a_few_documents_fall_back_to_items(correlate):
+    plain = correlate(rows(), "-m", "bleu").json
+    found = correlate([row | {"doc": row["half"]} for row in rows()], "-m", "bleu").json
+    assert found["correlations"] == plain["correlations"]
+    assert any("Fewer than 10 documents" in warning for warning in found["warnings"])
+
+
+def test_dimensions_are_never_pooled_silently(with_file):
+    cells = [(name, i) for name in SYSTEMS for i in range(12)]
+    lines = [f"{s},{i + 1},{d},{judged(s, i) if d == 'q' else i},1" for s, i in cells for d in "qr"]
+    found = with_file("a.csv", ["system,id,dimension,ann,bob", *lines]).json
+    expected = with_file(
+        "b.csv", ["system,id,q", *(f"{s},{i + 1}.0,{judged(s, i)}" for s, i in cells)]
+    )
+    own = entry(found, rating="q/ann", level="segment")
+    assert three(own) == three(entry(expected.json, level="segment"))
+    pooled = with_file("c.csv", ["system,id,facet,ann,bob", *lines]).json
+    assert any("differ in 'facet'" in warning for warning in pooled["warnings"])
+
+
+def test_a_join_that_may_be_shifted_is_flagged(with_file):
+    lines = [f"{s},{i},{judged(s, i)},{OUTPUTS[s][i]}" for s in SYSTEMS for i in range(1, 12)]
+    found = with_file("a.csv", ["system,id,q,note", *lines]).json
+    assert any("might count from 0" in warning for warning in found["warnings"])
+    assert "hold other outputs" in with_file("b.csv", ["system,id,q,hypothesis", *lines]).refusal
+
+
+def test_a_shuffled_series_is_refused(run):
+    pandas = pytest.importorskip("pandas")
+    ratings = {
+        name: pandas.Series(own).sort_values() for name, own in zip(SYSTEMS, MEANS, strict=True)
+    }
+    with pytest.raises(tg.InputError, match="order of the segments"):
+        run.correlate({"q": ratings})
+
+
+def test_pairs_are_resampled_by_document(correlate):
+    def pairs(copies):
+        return [
+            {"references": [text], "source": f"{i}.{k}", "doc": f"{i:02}"}
+            | {"better": OUTPUTS["b"][i], "worse": OUTPUTS["c"][i]}
+            for i, text in enumerate(REFERENCES)
+            for k in range(copies)
+        ]
+
+    once, repeated = (entry(correlate(pairs(n), "-m", "chrf").json) for n in (1, 5))
+    assert (repeated["n"], repeated["unit"]) == (60, "document")
+    assert repeated["darr"]["interval"] == pytest.approx(once["darr"]["interval"])

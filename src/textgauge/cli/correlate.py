@@ -52,6 +52,7 @@ def _choice(flag: str, choices: object, help: str) -> Callable[[Command], Comman
 @_choice("--system-score", records.SystemScore, "A system's corpus score, or its segments' mean.")
 @_choice("--coefficient", Coefficient, "The one that gets intervals and tests.")
 @_choice("--test", records.Test, "The test between metrics.")
+@_choice("--unit", records.Unit, "What is resampled: documents if there are ten, or else items.")
 @click.option("--darr", type=float, metavar="GAP", help="Add DARR's tau, for ratings so far apart.")
 @click.option("--accuracies", is_flag=True, help="Add tie-calibrated and soft pairwise accuracy.")
 @click.option("--samples", default=records.ROUNDS, show_default=True, help="Rounds of resampling.")

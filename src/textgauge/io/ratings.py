@@ -17,7 +17,7 @@ from textgauge.io.rows import Records, plain
 _SYSTEM: Final = (*vocabulary.ROLES["system"], "sys", "team")
 _LINE: Final = ("line", "linenumber", "lineno")
 _SEGMENT: Final = (*vocabulary.IDS, "segment", "segid", "item", "itemid", *_LINE)
-_SURE_NAME: Final = ("dimension", "criterion", "aspect", "metric")
+_SURE_NAME: Final = ("dimension", "criterion", "criteria", "aspect", "metric", "variable")
 _NAME: Final = (*_SURE_NAME, "question", "name", "rating")
 _VALUE: Final = ("value", "score", "rating")
 _NESTED: Final = ("ratings", "releasedscores", "scores")
@@ -26,6 +26,8 @@ _BOOKKEEPING: Final = re.compile(
     r"(rater|annotator|worker|judge|user|doc|document|hit|assignment)(id|s)?|n|nall|sid|index|"
     r"unnamed\d*|time|timestamp|seconds|(context|image)id"
 )
+#: Fields in which two raters' rows are expected to differ.
+_OF_RATER: Final = re.compile("rater|annotator|worker|judge|participant|comment|note|date|time")
 MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
 
 
@@ -35,6 +37,8 @@ class Judgement(NamedTuple):
     segment: str | None
     #: One number a rater; none if this output is unrated.
     numbers: tuple[float, ...]
+    #: The output that was judged, if the file repeats it.
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Sheet:
     #: Whether segments are line numbers, even if the outputs have ids.
     by_line: bool = False
     warnings: Sequence[str] = ()
+    #: Whether there is nothing but the numbers, so that their order is all there is to go by.
+    bare: bool = True
 
 
 def read_sheet(
@@ -87,19 +93,44 @@ def read_sheet(
     wide = [] if system else [field for field in free if field in systems]
     label = next((f for f in records.among(_NAME) if _names_ratings(records, f)), None)
     held = wide or [field for field in records.among(_VALUE) if field != label][:1]
-    names = values.labels(records, label) if label and held else None
+    sure = held or plain(label or "") in _SURE_NAME
+    names = values.labels(records, label) if label and sure else None
     nested = [f for f in records.among(_NESTED) if any(map(_is_nested, records.column(f)))]
-    fields = held if names else nested[:1] or free
+    fields = held if names and held else nested[:1] or [f for f in free if not names or f != label]
+    texts: Sequence[str | None] = blank
+    if not wide and (outputs := records.among(vocabulary.HYPOTHESIS[0])):
+        texts = list(map(values.label, records.column(outputs[0])))
 
     columns: dict[str, list[Judgement]] = {}
-    for field, found in _numbers(records, fields):
+    read = list(_numbers(records, fields))
+    for field, found in read:
         for i, numbers in enumerate(found):
             own = names[i] if names else default if wide else field
-            judgement = Judgement(field if wide else owners[i], segments[i], numbers)
+            if names and not wide and len(read) > 1:
+                own = f"{own}/{field}"
+            judgement = Judgement(field if wide else owners[i], segments[i], numbers, texts[i])
             columns.setdefault(own, []).append(judgement)
     if not columns:
         raise InputError(f"{name} has no field of numbers. {records.contents()}")
-    return Sheet(name, columns, plain(segment or "") in _LINE, records.warnings)
+    if segment:
+        others = [f for f in free if not (_OF_RATER.search(plain(f)) or _numeric(records, f))]
+        _note_mixed_rows(records, others, list(zip(owners, segments, names or blank, strict=True)))
+    by_line = plain(segment or "") in _LINE
+    return Sheet(name, columns, by_line, records.warnings, bare=len(records.fields) == 1)
+
+
+def _note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:
+    """Rows of one output count as its raters, though a field may tell them apart otherwise."""
+    for field in fields:
+        labels = list(map(values.label, records.column(field)))
+        kinds = [quoted(kind, 30) for kind in dict.fromkeys(labels)]
+        differ = len(set(zip(outputs, labels, strict=True))) > len(set(outputs))
+        if differ and len(kinds) <= 20 and not any(map(_is_nested, records.column(field))):
+            records.warnings.append(
+                f"{records.name}: rows for one output were taken as its raters, although they "
+                f"differ in {quoted(field)} ({listed(kinds, 3)}). If that says what was rated, "
+                "call the field 'dimension'."
+            )
 
 
 def _numbers_systems(systems: Sequence[str | None], ids: Sequence[str | None]) -> bool:
@@ -123,9 +154,16 @@ def _is_number(value: Any) -> bool:
         return False
 
 
+def raters_in(value: Any) -> list[Any]:
+    """The entries of a list, even one written out as "[4, 5]"; any other value stands alone."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return [entry.strip() for entry in value[1:-1].split(",")]
+    return value if isinstance(value, list) else [value]
+
+
 def _numeric(records: Records, field: str) -> bool:
     """Whether a field is meant to hold numbers, so that any other value in it is a fault."""
-    cells = [c for v in records.column(field) for c in (v if isinstance(v, list) else [v])]
+    cells = [cell for value in records.column(field) for cell in raters_in(value)]
     cells = [cell for cell in cells if values.label(cell).lower() not in MISSING]
     numbers = sum(_is_number(c) or bool(re.fullmatch(r"-?\d+,\d+", str(c))) for c in cells)
     return bool(cells) and 2 * numbers >= len(cells)

@@ -77,6 +77,12 @@ def resampled_ratio(numerators: Array, denominators: Array, rounds: int, seed: i
     return quotient(sums[:, 0], sums[:, 1])
 
 
+def resampled_mean(values: Array, units: Groups, rounds: int, seed: int) -> Array:
+    """The mean of all values, in each round of drawing whole units with replacement."""
+    sums = units.totals(values[:, None])[:, 0]
+    return resampled_ratio(sums, units.sizes.astype(float), rounds, seed)
+
+
 def _resampled_sums(rows: Array, rounds: int, seed: int) -> Array:
     return np.concatenate([w @ rows for w in _draws(len(rows), len(rows), rounds, seed)])
 

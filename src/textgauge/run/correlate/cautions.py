@@ -9,6 +9,7 @@ from textgauge.run.correlate.joining import Given
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import Measure
 from textgauge.run.correlate.records import ALPHA, Findings, Raters
+from textgauge.run.correlate.units import LEAST_DOCUMENTS, Items
 from textgauge.stats.correlation import Indices
 
 # A value is wild if it lies this many times further from the median than the middle 90% span.
@@ -82,6 +83,21 @@ def about_score(score: Measure, layout: Layout) -> Iterator[str]:
         )
 
 
+def about_units(findings: Findings, items: Items) -> Iterator[str]:
+    resampled = [c for c in findings.correlations if c.unit]
+    few = [c for c in resampled if c.unit == "item"]
+    if items.documents is not None and few:
+        places = [
+            f"{c.metric} against {c.rating} at {c.level} level" + f" in {c.group}" * bool(c.group)
+            for c in few
+        ]
+        scope = "" if len(few) == len(resampled) else f" for {listed(places, 3)}"
+        yield (
+            f"Fewer than {LEAST_DOCUMENTS} documents were judged, so items were resampled instead"
+            f"{scope}. Those intervals and tests speak of these documents alone."
+        )
+
+
 def about_findings(findings: Findings, outside: Sequence[str]) -> Iterator[str]:
     for name in outside:
         own = [
@@ -125,11 +141,11 @@ def _about_tests(findings: Findings) -> Iterator[str]:
     for level, reason in dict.fromkeys((p.level, p.reason) for p in findings.pairs if p.reason):
         yield f"Some metrics were not tested against each other at {level} level: {reason}."
     grouped = settings.raters == "each" or any(
-        c.level == "item" and c.n for c in findings.correlations
+        (c.level == "item" and c.n) or c.unit == "document" for c in findings.correlations
     )
     if settings.test in ("williams", "permutation") and tests and grouped:
         yield (
             f"At segment level the {settings.test} test takes the points to be independent, but "
-            "several share an input, so its p-values may be too small. The default test allows "
-            "for that."
+            "several share an input or a document, so its p-values may be too small. The default "
+            "test allows for that."
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from textgauge.run.correlate.estimates import LEAST_UNITS, Estimate
 from textgauge.run.correlate.records import MetricPair
-from textgauge.stats.grouping import Groups, defined_mean, resampled_ratio
+from textgauge.stats.grouping import Groups, defined_mean, resampled_mean
 from textgauge.stats.metric_tests import paired_bootstrap, permutation, williams
 from textgauge.stats.multiple import adjusted
 from textgauge.stats.score_table import Mask
@@ -59,10 +59,11 @@ def _p_value(a: Estimate, b: Estimate, test: str, shared: Mask) -> float:
         return 2 * permutation(name, a.x[kept], b.x[kept], a.y[kept], groups, rounds, seed)
     if a.level == "item":
         ours, theirs = a.values[shared], b.values[shared]
-        if len(ours) < LEAST_UNITS:
+        units = a.items.units(a.group_items[shared])[0]
+        if len(units) < LEAST_UNITS:
             return np.nan
-        gaps = resampled_ratio(ours - theirs, np.ones(len(ours)), rounds, seed)
-        return paired_bootstrap(ours.mean(), theirs.mean(), gaps, len(ours))
+        gaps = resampled_mean(ours - theirs, units, rounds, seed)
+        return paired_bootstrap(ours.mean(), theirs.mean(), gaps, len(units))
     if a.resampled is None or b.resampled is None:
         return np.nan
     return paired_bootstrap(a.value, b.value, a.resampled - b.resampled, a.independent)

@@ -6,10 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from textgauge.run.correlate.measures import Measure, output_points, system_points
-from textgauge.run.correlate.records import Correlation, Darr, Interval, Level, Settings
+from textgauge.run.correlate.records import Correlation, Darr, Interval, Level, Settings, Unit
+from textgauge.run.correlate.units import Items
 from textgauge.stats import accuracy, resampling
 from textgauge.stats.correlation import COEFFICIENTS, Array, Indices, fisher_interval
-from textgauge.stats.grouping import Groups, defined_mean, resampled_flat, resampled_ratio
+from textgauge.stats.grouping import (
+    Groups,
+    defined_mean,
+    resampled_flat,
+    resampled_mean,
+    resampled_ratio,
+)
 from textgauge.stats.score_table import Mask
 
 #: With fewer units, resamples are too alike to tell how far an estimate may be off.
@@ -27,20 +34,21 @@ class Estimate:
         rating: Measure,
         level: Level,
         cells: Mask,
-        items: Indices,
+        items: Items,
         settings: Settings,
     ) -> None:
         self.metric, self.rating, self.level, self.cells = metric, rating, level, cells
-        self.settings, self._items = settings, items
+        self.settings, self.items = settings, items
         points = (system_points if level == "system" else output_points)(metric, rating, cells)
         self.points = points
         self.x, self.y = metric.direction * points.scores, rating.direction * points.ratings
         labels = points.systems
         if points.segments is not None:
-            labels = items[points.systems, points.segments]
-        #: What is resampled whole, and the groups whose coefficients are averaged.
-        self.units = Groups.of(labels)
-        self.groups = self.units if level == "item" else Groups.single(len(self.x))
+            labels = items.of_cell[points.systems, points.segments]
+        self._labels = labels
+        #: The groups whose coefficients are averaged, and at item level the item that each is.
+        self.groups = Groups.of(labels) if level == "item" else Groups.single(len(self.x))
+        self.group_items = np.unique(labels)
 
     def shared_with(self, other: "Estimate") -> "Estimate":
         """This estimate on the points that the other has too."""
@@ -49,7 +57,7 @@ class Estimate:
             cells &= np.isin(np.arange(len(cells)), other.points.systems)[:, None]
         if not (self.cells & ~cells & self.metric.covers & self.rating.covers).any():
             return self
-        return Estimate(self.metric, self.rating, self.level, cells, self._items, self.settings)
+        return Estimate(self.metric, self.rating, self.level, cells, self.items, self.settings)
 
     @cached_property
     def _within(self) -> dict[str, Array]:
@@ -72,9 +80,16 @@ class Estimate:
             return int((~np.isnan(self._within["kendall"])).sum())
         return len(self.x)
 
+    @cached_property
+    def _units(self) -> tuple[Groups, Unit]:
+        """What is resampled whole: of each point, or of each item that has a correlation."""
+        if self.level == "item":
+            return self.items.units(self.group_items[~np.isnan(self.values)])
+        return self.items.units(self._labels)
+
     @property
     def independent(self) -> int:
-        return self.size if self.level == "item" else len(self.units)
+        return len(self._units[0])
 
     @cached_property
     def undefined(self) -> str | None:
@@ -113,10 +128,11 @@ class Estimate:
         if self.level == "system" or self.independent < LEAST_UNITS:
             return None
         if self.level == "item":
-            own = self.values
-            found = resampled_ratio(np.nan_to_num(own), 1.0 - np.isnan(own), rounds, seed)
+            found = resampled_mean(
+                self.values[~np.isnan(self.values)], self._units[0], rounds, seed
+            )
         else:
-            found = resampled_flat(name, self.x, self.y, self.units, rounds, seed)
+            found = resampled_flat(name, self.x, self.y, self._units[0], rounds, seed)
         return found if np.isnan(found).mean() <= 0.025 else None
 
     def _interval(self) -> Interval | None:
@@ -140,7 +156,8 @@ class Estimate:
             means = map(_number, sign * defined_mean(own))
             found = replace(found, by_system=dict(zip(COEFFICIENTS, means, strict=True)))
         if (ends := self._interval()) is not None:
-            return replace(found, interval=ends if sign > 0 else (-ends[1], -ends[0]))
+            unit = None if self.level == "system" else self._units[1]
+            return replace(found, interval=ends if sign > 0 else (-ends[1], -ends[0]), unit=unit)
         if self.level == "system":
             return replace(found, reason="an interval needs more systems, in imperfect agreement")
         return replace(found, reason="an interval needs more items that differ")
@@ -152,7 +169,10 @@ class Estimate:
         found = replace(found, accuracy=_number(defined_mean(self._within["accuracy"])))
         if self.level == "item" and settings.darr is not None:
             counts = accuracy.darr_counts(self.x, self.y, self.groups, settings.darr)
-            found = replace(found, darr=darr_of(*counts, settings)[0])
+            kept = counts[0] + counts[1] > 0
+            units = self.items.units(self.group_items[kept])[0]
+            totals = units.totals(np.stack(counts, axis=1)[kept]).astype(float)
+            found = replace(found, darr=darr_of(totals[:, 0], totals[:, 1], settings)[0])
         if not settings.accuracies:
             return found
         if self.level != "system":
@@ -167,7 +187,7 @@ class Estimate:
 
 
 def darr_of(concordant: Array, discordant: Array, settings: Settings) -> tuple[Darr, Array | None]:
-    """From each item's counts: the result, and tau in each round if there are items enough."""
+    """From each unit's counts: the result, and tau in each round if there are units enough."""
     pairs = concordant + discordant
     right, wrong, kept = int(concordant.sum()), int(discordant.sum()), pairs > 0
     tau = (right - wrong) / (right + wrong) if kept.any() else None

@@ -3,17 +3,20 @@
 import math
 import os
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
-from textgauge.io.ratings import MISSING, Judgement, Sheet, read_sheet
+from textgauge.io.ratings import MISSING, Judgement, Sheet, raters_in, read_sheet
 from textgauge.io.rows import plain
 from textgauge.run.correlate.layout import Layout, field_of, segment_names
 
 Kind = Literal["rating", "score"]
+_TRUTHS: Final = {"true": 1, "false": 0}
 
 
 @dataclass
@@ -41,7 +44,8 @@ def gather(
         for name in names:
             if _spelled(name, found) is None and (column := _of_tag(layout, name)).cells:
                 found[name] = column
-        return {name: found[name] for name in _chosen(names, found, kind)}
+        chosen = _chosen(names, found, kind, lambda: _fields_of_numbers(layout))
+        return {name: found[name] for name in chosen}
     if isinstance(source, str | os.PathLike):
         default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
         sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
@@ -57,9 +61,27 @@ def _spelled(name: str, known: Iterable[str]) -> str | None:
     return name if name in alike else next(iter(alike), None)
 
 
-def _chosen(names: Sequence[str], found: Mapping[str, object], kind: Kind) -> list[str]:
+def _fields_of_numbers(layout: Layout) -> list[str]:
+    found = []
+    for tag in dict.fromkeys(tag for corpus in layout.corpora for tag in corpus.tags):
+        with suppress(InputError):
+            found += [tag] if _of_tag(layout, tag).cells else []
+    return found
+
+
+def _chosen(
+    names: Sequence[str],
+    found: Mapping[str, object],
+    kind: Kind,
+    other_fields: Callable[[], list[str]] = list,
+) -> list[str]:
     noun, flag = ("rating", "ratings") if kind == "rating" else ("outside score", "outside-file")
     remedy = f"Name a field of numbers in the records, or give a file with --{flag}."
+    wanting = any(_spelled(name, found) is None for name in names) if names else not found
+    if wanting and (fields := other_fields()):
+        named = "--rating" if kind == "rating" else "--outside"
+        remedy = f"{named} can name a field of numbers: {listed([*found, *fields], 20)}."
+        found = {name: None for name in (*found, *fields) if names}
     if not names and not found:
         raise InputError(f"The inputs have no {noun}s. {remedy}")
     for name in names:
@@ -87,7 +109,8 @@ def _of_tag(layout: Layout, name: str) -> Given:
     given = Given()
     for i, system, corpus in layout:
         for k, text in enumerate(field_of(corpus, system, name) or ()):
-            if own := _numbers(text, f"{quoted(name)} of {system} in {corpus.cite([k])}"):
+            place = f"{quoted(name)} of {system} in {corpus.cite([k])}"
+            if own := _numbers(raters_in(text), place):
                 given.cells[i, int(layout.columns[i][k])] = own
     return given
 
@@ -99,7 +122,7 @@ def _numbers(value: Any, place: str) -> tuple[float, ...]:
         if str(item).strip().lower() in (*MISSING, "<na>"):
             continue
         try:
-            number = float(item)
+            number = float(_TRUTHS.get(str(item).lower(), item))
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number):
@@ -117,6 +140,11 @@ def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
             f"{argument} is {quoted(source)}. Give a file's path, or a dict such as "
             "{'fluency': {'system a': [4, 5], 'system b': [3, None]}}."
         )
+    if hasattr(source, "columns") and "system" in source.columns:
+        raise InputError(
+            f"{argument} is a table with a row for each judgement. Save it with to_csv, and give "
+            "the file's path."
+        )
     columns: dict[str, list[Judgement]] = {}
 
     def add(name: object, system: object, values: Any, place: str) -> None:
@@ -125,6 +153,7 @@ def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
             for key, value in values.items():
                 own.append(Judgement(owner, str(key), _numbers(value, f"{place}[{key!r}]")))
         elif isinstance(values, Iterable) and not isinstance(values, str):
+            _check_order(values, place)
             values = list(values)
             corpus = layout.scored.corpus_of.get(owner or layout.systems[0])
             if corpus is not None and len(values) != len(corpus):
@@ -151,6 +180,16 @@ def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
             name, system = (inner, outer) if by_system else (outer, inner)
             add(name, system, values, f"{place}[{inner!r}]")
     return Sheet(argument, columns)
+
+
+def _check_order(values: Any, place: str) -> None:
+    """A pandas Series that was sorted or shuffled no longer lists the segments in order."""
+    index = getattr(values, "index", None)
+    if isinstance(values, set | frozenset) or not getattr(index, "is_monotonic_increasing", True):
+        raise InputError(
+            f"{place} may not be in the order of the segments. Give a list in that order, or a "
+            "dict by segment id; a Series has to_list() and to_dict()."
+        )
 
 
 def _owners(
@@ -192,7 +231,8 @@ def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: l
     by_system: dict[str | None, list[Judgement]] = {}
     for row in rows:
         by_system.setdefault(owners.get(row.system), []).append(row)
-    from_zero = any(row.segment == "0" for row in rows)
+    lines = {_whole(row.segment) for row in rows}
+    from_zero = "0" in lines
     given, lost = Given(), []
     for i, system, corpus in layout:
         own, columns = by_system.get(system, []), layout.columns[i].tolist()
@@ -208,6 +248,14 @@ def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: l
             places = {str(k): j for k, j in enumerate(columns, start=0 if from_zero else 1)}
             if from_zero:
                 warnings.append(f"{sheet.name} has a segment 0, so lines were counted from 0.")
+            elif not sheet.by_line and str(len(corpus)) not in lines:
+                warnings.append(
+                    f"The segments of {sheet.name} were taken to be line numbers from 1, but might "
+                    "count from 0. If they do, add 1. A field called 'line' counts from 1."
+                )
+        names = [name if name in places else _whole(name) for name in names]
+        outputs = dict(zip(columns, corpus.systems[system], strict=True))
+        _check_texts(sheet, system, outputs, [places.get(n or "") for n in names], own, warnings)
         for name, row in zip(names, own, strict=True):
             if row.numbers and name in places:
                 cell = i, places[name]
@@ -235,6 +283,42 @@ def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: l
     return given
 
 
+def _whole(name: str | None) -> str | None:
+    """pandas writes 7 as 7.0 in a column with gaps."""
+    return name and re.sub(r"^(\d+)\.0+$", r"\1", name)
+
+
+def _check_texts(
+    sheet: Sheet,
+    system: str,
+    outputs: Mapping[int, str],
+    places: Sequence[int | None],
+    rows: Sequence[Judgement],
+    warnings: list[str],
+) -> None:
+    """Where the sheet repeats the outputs, they show whether its rows were joined rightly."""
+    judged = [(j, row.text) for j, row in zip(places, rows, strict=True) if row.text]
+    if not judged:
+        return
+    own = {j: _letters(text) for j, text in outputs.items()}
+    wrong = [text for j, text in judged if j is not None and _letters(text) != own[j]]
+    known = set(own.values())
+    if 2 * sum(_letters(text) in known for text in wrong) > len(judged):
+        raise InputError(
+            f"The rows of {sheet.name} hold other outputs of {system} than those that they were "
+            f"joined to, such as {quoted(wrong[0])}. Give each row its output's 'id' or 'line'."
+        )
+    if wrong:
+        warnings.append(
+            f"{sheet.name} has {counted(len(wrong), 'row')} whose text is not that output of "
+            f"{system}, such as {quoted(wrong[0])}. Check that the same outputs were judged."
+        )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
+
+
 def _in_order(sheet: Sheet, rows: Sequence[Judgement], size: int, warnings: list[str]) -> bool:
     """Whether one system's rows, which name no segment, are its outputs' and not the system's."""
     if rows[0].system is None and len(rows) != size:
@@ -242,7 +326,7 @@ def _in_order(sheet: Sheet, rows: Sequence[Judgement], size: int, warnings: list
             f"{sheet.name} has {counted(len(rows), 'row')} for {counted(size, 'segment')}, and no "
             "'id' or 'line' field. Give one row for each segment, or add such a field."
         )
-    if rows[0].system is not None and len(rows) > 1:
+    if (rows[0].system is not None or not sheet.bare) and len(rows) > 1:
         taken = "in the order of its outputs" if len(rows) == size else "to rate it as a whole"
         warnings.append(
             f"{sheet.name} has no 'id' or 'line' field, so each system's rows were taken {taken}. "

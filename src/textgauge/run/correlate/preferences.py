@@ -1,10 +1,12 @@
 """Metrics against better/worse pairs."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from textgauge.errors import InputError, counted
+from textgauge.run.correlate.cautions import about_units
 from textgauge.run.correlate.contests import corrected
 from textgauge.run.correlate.correlations import Correlations
 from textgauge.run.correlate.estimates import darr_of
@@ -12,6 +14,7 @@ from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import of_metric
 from textgauge.run.correlate.procedure import groups_of
 from textgauge.run.correlate.records import Correlation, Findings, MetricPair, Settings
+from textgauge.run.correlate.units import Items
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.stats.correlation import Indices
@@ -25,10 +28,14 @@ _ONLY_DARR = "better/worse pairs have no ratings, so only DARR's tau is defined"
 def correlate_pairs(scored: Scored, settings: Settings) -> Correlations:
     """The first of the run's two systems was preferred to the second in every segment."""
     plain = Settings(
-        by=settings.by, item=settings.item, samples=settings.samples, seed=settings.seed
+        by=settings.by,
+        item=settings.item,
+        unit=settings.unit,
+        samples=settings.samples,
+        seed=settings.seed,
     )
     if settings != plain:
-        raise InputError("Better/worse pairs take only --by, --item, --samples and --seed.")
+        raise InputError("Better/worse pairs take only --by, --item, --unit, --samples and --seed.")
     layout, warnings = Layout(scored, ()), list[str]()
     metrics = [of_metric(layout, key, "mean") for key in scored.metrics]
     signatures: dict[str, str | None] = {key: m.signature for key, m in scored.metrics.items()}
@@ -40,17 +47,18 @@ def correlate_pairs(scored: Scored, settings: Settings) -> Correlations:
         warnings.append(
             f"{counted(int((~scorable).sum()), 'pair')} had no score, and were left out."
         )
-    items = _items(layout, settings.item)
+    numbers = Groups.of(_items(layout, settings.item)).numbers
+    items = Items.of(layout, np.stack([numbers, numbers]), settings.unit)
 
     for group, cells in groups_of(layout, settings.by, warnings):
         kept = cells[0] & scorable
-        units, found = Groups.of(items[kept]), {}
+        units, unit = items.units(numbers[kept])
+        inputs, found = len(np.unique(numbers[kept])), {}
         for name, gap in gaps.items():
             right = np.bincount(units.numbers, gap[kept] > 0).astype(float)
             darr, rounds = darr_of(right, units.sizes - right, settings)
-            findings.correlations.append(
-                Correlation(name, _RATING, "item", group, len(units), darr=darr, reason=_ONLY_DARR)
-            )
+            entry = Correlation(name, _RATING, "item", group, inputs, darr=darr, reason=_ONLY_DARR)
+            findings.correlations.append(replace(entry, unit=unit) if darr.interval else entry)
             if rounds is not None and darr.tau is not None:
                 found[name] = darr.tau, rounds
         if not found:
@@ -63,6 +71,7 @@ def correlate_pairs(scored: Scored, settings: Settings) -> Correlations:
                 MetricPair(a, b, _RATING, "item", group, "bootstrap", first - second, p_value)
             )
         findings.pairs += corrected(pairs)
+    warnings += about_units(findings, items)
     return Correlations(findings, [*scored.warnings, *announce(warnings)], {}, (), ())
 
 

@@ -15,6 +15,7 @@ from textgauge.run.correlate.estimates import Estimate
 from textgauge.run.correlate.joining import Given, gather
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.records import LEVELS, Findings, Level, Settings
+from textgauge.run.correlate.units import Items
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.stats.correlation import Indices
@@ -51,11 +52,11 @@ def correlate(
         measures.of_given(layout, name, own, -1 if name in lower else 1, settings.raters)
         for name, own in given.items()
     ]
-    items = _items(layout, settings.item, warnings)
+    items = Items.of(layout, _items(layout, settings.item, warnings), settings.unit)
     warnings += cautions.about_systems(layout)
     for rating in people:
         warnings += cautions.about_rating(
-            rating, given[rating.name], layout, items, settings.raters
+            rating, given[rating.name], layout, items.of_cell, settings.raters
         )
     for metric in metrics:
         warnings += cautions.about_score(metric, layout)
@@ -72,6 +73,7 @@ def correlate(
                 findings.correlations += (estimate.correlation(group) for estimate in estimates)
                 findings.pairs += contests(estimates, group)
                 points |= {(e.metric.name, rating.name, level, group): e.points for e in estimates}
+    warnings += cautions.about_units(findings, items)
     warnings += cautions.about_findings(findings, list(others))
     warnings = [*scored.warnings, *announce(warnings)]
     return Correlations(findings, warnings, points, layout.systems, layout.segments)

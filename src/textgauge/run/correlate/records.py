@@ -15,6 +15,7 @@ LEVELS: Final[tuple[Level, ...]] = get_args(Level)
 Test = Literal["auto", "bootstrap", "williams", "permutation"]
 Raters = Literal["mean", "median", "each"]
 SystemScore = Literal["corpus", "mean"]
+Unit = Literal["document", "item"]
 Interval = tuple[float, float]
 
 ROUNDS: Final = 1000
@@ -29,6 +30,7 @@ class Settings:
     system_score: SystemScore = "corpus"
     coefficient: Coefficient = "pearson"
     test: Test = "auto"
+    unit: Unit = "document"
     darr: float | None = None
     accuracies: bool = False
     lower: Sequence[str] = ()
@@ -41,6 +43,7 @@ class Settings:
         one_of("system_score", self.system_score, get_args(SystemScore))
         one_of("coefficient", self.coefficient, COEFFICIENTS)
         one_of("test", self.test, get_args(Test))
+        one_of("unit", self.unit, get_args(Unit))
         whole_number("samples", self.samples, 100, 1_000_000)
         whole_number("seed", self.seed, 0, 2**63 - 1)
         darr: object = self.darr
@@ -95,6 +98,8 @@ class Correlation:
     #: At segment level: each coefficient within a system, averaged over the systems.
     by_system: Mapping[str, float | None] | None = None
     reason: str | None = None
+    #: What was resampled for the interval, at segment and item level.
+    unit: Unit | None = None
 
 
 @dataclass(frozen=True)

@@ -177,8 +177,11 @@ def _verdicts(
 def _method(findings: Findings) -> Iterator[str]:
     settings = findings.settings
     rounds = f"{settings.samples:,} rounds, seed {settings.seed}"
+    units = sorted({f"{c.unit}s" for c in findings.correlations if c.unit}) or ["items"]
+    drawn = ", or where those are few, ".join(units)
     if findings.preferences:
-        yield f"A metric's tie is discordant. The 95% intervals resample inputs ({rounds})."
+        drawn = drawn.replace("items", "inputs")
+        yield f"A metric's tie is discordant. The 95% intervals resample {drawn} ({rounds})."
     else:
         rating = {
             "mean": "An output's rating is the mean of its raters'.",
@@ -191,7 +194,7 @@ def _method(findings: Findings) -> Iterator[str]:
             f", then averaged. system: each system's {score} against its mean rating. {rating}"
         )
         yield (
-            f"The 95% intervals resample whole items ({rounds}); at system level they are "
+            f"The 95% intervals resample whole {drawn} ({rounds}); at system level they are "
             "Fisher's. Accuracy is the share of pairs that the metric orders or ties as people do."
         )
         if findings.lower:
