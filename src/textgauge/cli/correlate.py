@@ -90,6 +90,7 @@ def correlate(
         run = run_metrics([pairs], metrics, job.threads, job.lang)
         result = correlate_pairs(contents(run), settings)
     else:
+        job = replace(job, inputs=replace(job.inputs, rater_lists=not saved))
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
         run = run_metrics(read_inputs(job.inputs), {}, job.threads) if unscored else job.run()
         result = procedure.correlate(

@@ -28,6 +28,8 @@ class Inputs:
     reference_format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    #: Whether lists of numbers become tags. Systems whose tags differ cannot share work.
+    rater_lists: bool = False
 
     @property
     def named_fields(self) -> tuple[str, ...]:

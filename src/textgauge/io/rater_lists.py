@@ -19,7 +19,7 @@ _READ_ELSEWHERE: Final = {"ratings", "raters", "releasedscores", *chain(*vocabul
 
 def with_rater_lists(records: Records, inputs: Inputs) -> Records:
     """Those lists are written out, as they would be in a cell of CSV."""
-    if records.tabular:
+    if records.tabular or not inputs.rater_lists:
         return records
     named = set(map(records.find, inputs.named_fields))
     fields = {
