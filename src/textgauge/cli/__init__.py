@@ -51,7 +51,7 @@ def app() -> None:
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"warning: {printable(record.getMessage())}", file=sys.stderr)
+        print(f"warning: {record.getMessage()}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
