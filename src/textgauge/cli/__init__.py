@@ -12,7 +12,17 @@ from textgauge.errors import InputError
 from textgauge.report.escaping import printable
 
 #: Each is the function of that name in the module of that name.
-_COMMANDS = ("score", "compare", "explain", "probe", "fit", "metrics", "demo")
+_COMMANDS = (
+    "score",
+    "compare",
+    "explain",
+    "correlate",
+    "probe",
+    "report",
+    "fit",
+    "metrics",
+    "demo",
+)
 
 
 class _LazyGroup(click.Group):
@@ -41,7 +51,7 @@ def app() -> None:
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"warning: {printable(record.getMessage())}", file=sys.stderr)
+        print(f"warning: {record.getMessage()}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:

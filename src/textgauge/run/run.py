@@ -1,6 +1,7 @@
 """The results of several systems."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from textgauge.errors import InputError
@@ -13,6 +14,7 @@ from textgauge.run.scores import Scores, metric_column
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
+    from textgauge.run.correlate.correlations import Correlations
     from textgauge.run.expected.result import SettingsSearch
     from textgauge.run.explain.explained import Explained
 
@@ -96,6 +98,101 @@ class Run(Mapping[str, Scores], Displayable):
         return explain(
             self._scored, Request(metric, system, against, segment, worst, rank, threads)
         )
+
+    def correlate(
+        self,
+        ratings: AnyPath | Mapping[str, Any] | Sequence[str] | None = None,
+        *,
+        outside: AnyPath | Mapping[str, Any] | Sequence[str] | None = None,
+        by: str | None = None,
+        item: str | None = None,
+        raters: Literal["mean", "median", "each"] = "mean",
+        system_score: Literal["corpus", "mean"] = "corpus",
+        coefficient: Literal["pearson", "spearman", "kendall", "kendall_c"] = "pearson",
+        test: Literal["auto", "bootstrap", "williams", "permutation"] = "auto",
+        unit: Literal["document", "item"] = "document",
+        darr: float | None = None,
+        accuracies: bool = False,
+        lower: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        samples: int = 1000,
+        seed: int = SEED,
+    ) -> "Correlations":
+        """How well each metric agrees with people's ratings, by segment, item and system.
+
+        `ratings` is `{name: {system: [a rating, a list of them or None for each segment]}}`, a
+        file, or names among the run's own ratings; by default all of those. `outside` gives other
+        tools' scores in the same ways. The rest are the flags of `textgauge correlate`.
+        """
+        from textgauge.run.correlate.procedure import correlate, names_of, source_or_names
+        from textgauge.run.correlate.records import Settings
+
+        settings = Settings(
+            by=by,
+            item=item,
+            raters=raters,
+            system_score=system_score,
+            coefficient=coefficient,
+            test=test,
+            unit=unit,
+            darr=darr,
+            accuracies=accuracies,
+            lower=names_of(lower, "lower"),
+            exclude=names_of(exclude, "exclude"),
+            samples=samples,
+            seed=seed,
+        )
+        source, names = source_or_names(ratings, "ratings")
+        scores, score_names = source_or_names(outside, "outside")
+        return correlate(
+            self._scored,
+            settings,
+            ratings=source,
+            rating_names=names,
+            outside=scores,
+            outside_names=score_names,
+        )
+
+    def report(
+        self,
+        path: AnyPath = "report.html",
+        *,
+        title: str = "Evaluation report",
+        plots: AnyPath | None = None,
+        export_sample: AnyPath | None = None,
+        sample_size: int = 50,
+        highlight: str | None = None,
+        item: str | None = None,
+        raters: Literal["mean", "median", "each"] = "mean",
+        lower: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        by: str | Sequence[str] | None = None,
+        test: Literal["randomization", "bootstrap"] = "randomization",
+        baseline: str | None = None,
+        correction: Literal["holm", "fdr", "none"] = "holm",
+        alpha: float = 0.05,
+        unit: Literal["document", "segment"] = "document",
+        samples: int = SAMPLES,
+        seed: int = SEED,
+    ) -> Path:
+        """Write one offline HTML file, and give its path. `by` and later are as in `compare`.
+
+        `plots` is a folder for the figures, and `export_sample` a .jsonl or .csv file for the
+        random sample of `sample_size` segments. `highlight` names the metric that marks words.
+        `item`, `raters`, `lower` and `exclude` are as in `correlate`, for the agreement alone.
+        """
+        from textgauge.report.writing import Targets
+        from textgauge.run.compare.records import Settings
+        from textgauge.run.correlate import procedure, records
+        from textgauge.run.reporting.build import Choices, make_report
+
+        settings = Settings(test, baseline, correction, alpha, unit, samples, seed)
+        lower, exclude = procedure.names_of(lower, "lower"), procedure.names_of(exclude, "exclude")
+        correlation = records.Settings(item=item, raters=raters, lower=lower, exclude=exclude)
+        by = None if by is None else procedure.names_of(by, "by")
+        choices = Choices(title, by, highlight, sample_size, correlation)
+        make_report(self._scored, settings, choices, Targets(path, plots, export_sample))
+        return Path(path)
 
     def save(self, path: AnyPath) -> None:
         """Write the texts, statistics, signatures and warnings to one file, for `tg.load`."""
