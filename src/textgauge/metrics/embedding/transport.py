@@ -7,7 +7,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from textgauge.errors import InputError
+from textgauge.errors import InputError, import_extra
 from textgauge.metrics.base import Array
 
 #: The most pairs of points in one problem, such as 4,000 by 4,000: about a gigabyte to solve.
@@ -69,7 +69,7 @@ def transport(first: NDArray[Any], second: NDArray[Any], costs: NDArray[Any]) ->
         )
     if costs.shape != (len(a), len(b)) or not all(m.sum() > 0 <= m.min() for m in (a, b)):
         raise ValueError("Transport needs mass on each side, and a cost for every pair.")
-    import ot
+    ot = import_extra("ot", extra="vectors", purpose="Exact transport")
 
     # The solver's tolerances are absolute, so it is given costs of about 1.
     unit = np.abs(costs).max() or 1.0
