@@ -36,6 +36,11 @@ _BUILT_IN: Final = {
     "self_bleu": "diversity.self_bleu:SelfBleu",
     "repetition": "diversity.repetition:Repetition",
     "meteor15": "overlap.meteor15.metric:Meteor15",
+    "embedding_average": "embedding.cosines:EmbeddingAverage",
+    "vector_extrema": "embedding.cosines:VectorExtrema",
+    "greedy_matching": "embedding.cosines:GreedyMatching",
+    "wmd": "embedding.movers:Wmd",
+    "sms": "embedding.movers:Sms",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 
