@@ -41,6 +41,7 @@ _BUILT_IN: Final = {
     "greedy_matching": "embedding.cosines:GreedyMatching",
     "wmd": "embedding.movers:Wmd",
     "sms": "embedding.movers:Sms",
+    "yisi": "embedding.yisi:Yisi",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

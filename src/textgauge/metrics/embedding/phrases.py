@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
@@ -53,10 +53,12 @@ def directions(vectors: WordVectors, words: Sequence[str]) -> Array:
     return unit(found)
 
 
-def same_words(first: Sequence[str], second: Sequence[str]) -> Array:
-    """1 for each pair of words that are equal but for case, and 0 for the others."""
+def same_words(
+    first: Sequence[str], second: Sequence[str], fold: Callable[[str], str] = str.lower
+) -> Array:
+    """1 for each pair of words that are equal once folded, and 0 for the others."""
     numbers: dict[str, int] = {}
-    a, b = ([numbers.setdefault(w.lower(), len(numbers)) for w in side] for side in (first, second))
+    a, b = ([numbers.setdefault(fold(w), len(numbers)) for w in side] for side in (first, second))
     same: Array = np.equal.outer(a, b).astype(np.float64)
     return same
 

@@ -1,6 +1,7 @@
 """Marks each word by how alike it is to its partner in the other text."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Final
 
 import numpy as np
@@ -13,8 +14,20 @@ from textgauge.metrics.explaining.marking import MATCH, Label
 #: The similarity from which a word counts as partly matched. It changes no score.
 ALIKE: Final = 0.5
 
+#: A text's words, and for each of the units that were compared, the word that it belongs to.
+Owned = tuple[list[str], list[int | None]]
 
-def label(word: str, partner: str, similarity: float, lacking: Kind) -> Label:
+
+def _nearest(word: str, others: Sequence[str], similarities: Array) -> tuple[str, float]:
+    """The most similar of the others, which is the word itself if that is as good as any."""
+    if not others:
+        return "", 0.0
+    highest = float(similarities.max())
+    tied = [others[j] for j in np.flatnonzero(similarities >= highest - 1e-9)]
+    return word if word in tied else tied[0], highest
+
+
+def _label(word: str, partner: str, similarity: float, lacking: Kind) -> Label:
     """`lacking` is the kind of a word that is like nothing on the other side."""
     if word == partner and similarity >= ALIKE:
         return MATCH
@@ -25,14 +38,24 @@ def label(word: str, partner: str, similarity: float, lacking: Kind) -> Label:
 def nearest_labels(
     words: Sequence[str], others: Sequence[str], similarities: Array, lacking: Kind
 ) -> list[Label]:
-    """The partner of each word is the most similar of the others, or itself if that is as good."""
-    if not others:
-        return [(lacking, "")] * len(words)
-    places = {other: j for j, other in enumerate(others)}
-    labels = []
-    for word, row in zip(words, similarities, strict=True):
-        best = int(np.argmax(row))
-        if word in places and np.isclose(row[places[word]], row[best]):
-            best = places[word]
-        labels.append(label(word, others[best], row[best], lacking))
+    """`similarities` is indexed [word, other]."""
+    rows = zip(words, similarities, strict=True)
+    return [_label(word, *_nearest(word, others, row), lacking) for word, row in rows]
+
+
+def labels_of_words(own: Owned, other: Owned, similarities: Array, lacking: Kind) -> list[Label]:
+    """Labels from the similarities of units, which may be pieces of words.
+
+    A word has the mean of its units' best similarities, and the partner of the first of them.
+    """
+    (words, owners), (others, other_owners) = own, other
+    partners = ["" if owner is None else others[owner] for owner in other_owners]
+    found: dict[int, list[tuple[str, float]]] = {}
+    for owner, row in zip(owners, similarities, strict=True):
+        if owner is not None:
+            found.setdefault(owner, []).append(_nearest(words[owner], partners, row))
+    labels: list[Label] = [None] * len(words)
+    for owner, matches in found.items():
+        similarity = fmean(value for _, value in matches)
+        labels[owner] = _label(words[owner], matches[0][0], similarity, lacking)
     return labels
