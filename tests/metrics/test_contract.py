@@ -13,7 +13,9 @@ from textgauge.metrics import registry
 from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
-OPTIONS = {}
+OPTIONS = {
+    "bertscore": {"model": "distilbert-base-uncased"},
+}
 
 ENGLISH = [
     "the ferry left the harbour before dawn with a cargo of wool and salt",

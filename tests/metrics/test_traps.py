@@ -23,6 +23,8 @@ MESSAGES = {
     "bleu-under-four-words": "3-grams, 4-grams.*effective_order",
     "cider-one-segment": "segments.*document frequencies",
     "identical-systems-do-not-differ": "identical.*p-value is 1",
+    "bertscore-over-512-tokens": "512-token limit.*segment 1.*cut",
+    "bertscore-unknown-script": "Most tokens.*unknown.*segment 1",
 }
 
 

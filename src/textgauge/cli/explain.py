@@ -29,10 +29,18 @@ from textgauge.run.run import contents
 @click.option(
     "--expected", metavar="NUMBER", help="Instead, search for the settings that give this score."
 )
+@click.option(
+    "--heatmap", metavar="FILE", help="Draw bertscore's token similarities: .png, .svg or .pdf."
+)
 @format_option
 @export_option
 def explain(
-    job: Job, expected: str | None, format: str, export: str | None, **request: Any
+    job: Job,
+    expected: str | None,
+    heatmap: str | None,
+    format: str,
+    export: str | None,
+    **request: Any,
 ) -> None:
     """Show which words earned a score and which did not.
 
@@ -41,13 +49,18 @@ def explain(
     """
     if expected is not None:
         system = request.pop("system")
-        if others := [name for name, v in (request | {"export": export}).items() if v is not None]:
+        given = request | {"export": export, "heatmap": heatmap}
+        if others := [name for name, value in given.items() if value is not None]:
             raise InputError(f"--expected does not go with --{others[0]}. Leave one of them out.")
         from textgauge.cli.expected import show_expected
 
         show_expected(job, expected, system, format)
         return
-    check_targets(job.inputs, export)
+    check_targets(job.inputs, export, heatmap)
+    if heatmap is not None:
+        from textgauge.report.heatmap import format_of
+
+        format_of(heatmap)
     run = job.run(with_tables=None if job.metrics or job.protocol else "parent")
     keys = list(contents(run).metrics)
     if job.metrics and not job.protocol and len(keys) > 1:
@@ -57,6 +70,8 @@ def explain(
     metric = keys[-1] if job.metrics else None
     explained = run.explain(metric, threads=job.threads, **request)
     findings = findings_of(explained)
+    if heatmap is not None:
+        explained.save_heatmap(heatmap)
 
     def tables(purpose: str) -> Sequence[Table]:
         return [

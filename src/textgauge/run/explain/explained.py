@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from textgauge.io.files import AnyPath
 from textgauge.report.display import Displayable
 from textgauge.results import JSON_FORMAT, Table
 from textgauge.run.explain import views
 from textgauge.run.explain.records import Case, Findings
+from textgauge.run.notices import announce
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Explained(Displayable):
@@ -32,6 +37,20 @@ class Explained(Displayable):
             "tallies": list(map(asdict, findings.tallies)),
             "difference": findings.difference and asdict(findings.difference),
         }
+
+    def heatmap(self) -> "Figure":
+        """For bertscore: the cosines between the tokens of each output and its best reference."""
+        from textgauge.report.heatmap import draw
+        from textgauge.run.explain.heatmap import panels_of
+
+        return draw(panels_of(self._findings))
+
+    def save_heatmap(self, path: AnyPath) -> None:
+        """Write `heatmap` to a .png, .svg or .pdf file, or its numbers to a .json file."""
+        from textgauge.report.heatmap import save
+        from textgauge.run.explain.heatmap import panels_of
+
+        self.warnings += announce(save(panels_of(self._findings), path))
 
     def _screen_tables(self) -> Sequence[Table]:
         return [*views.summaries(self._findings), views.case_table(self._findings)]

@@ -1,0 +1,89 @@
+"""The models and layers that BERTScore's authors chose, and their files of baselines."""
+
+import csv
+from typing import Final
+
+import numpy as np
+
+from textgauge.errors import InputError
+from textgauge.io.files import read_bytes
+from textgauge.metrics.base import Array
+from textgauge.models.checkpoints import full_name
+
+ENGLISH_MODEL: Final = "roberta-large"
+MULTILINGUAL_MODEL: Final = "bert-base-multilingual-cased"
+MODELS_BY_LANGUAGE: Final = {
+    "en": ENGLISH_MODEL,
+    "tr": "dbmdz/bert-base-turkish-cased",
+    "zh": "bert-base-chinese",
+}
+
+# The layer that agreed best with WMT's human ratings, as bert-score 0.3.13 has it.
+_MODELS_BY_LAYER: Final = {
+    4: "microsoft/deberta-v3-small",
+    5: "distilbert-base-uncased distilbert-base-multilingual-cased distilroberta-base",
+    6: "facebook/bart-base t5-small",
+    7: "allenai/longformer-base-4096 xlnet-large-cased",
+    8: "albert-xxlarge-v2 allenai/scibert_scivocab_uncased bert-base-chinese google/mt5-small "
+    "microsoft/mpnet-base",
+    9: "albert-base-v2 allenai/scibert_scivocab_cased bert-base-multilingual-cased "
+    "bert-base-uncased google/electra-base-discriminator microsoft/deberta-base "
+    "microsoft/deberta-base-mnli microsoft/deberta-v3-base xlm-roberta-base",
+    10: "dbmdz/bert-base-turkish-cased facebook/bart-large facebook/bart-large-cnn "
+    "microsoft/deberta-v2-xlarge microsoft/deberta-v3-xsmall microsoft/mdeberta-v3-base "
+    "roberta-base",
+    11: "facebook/bart-large-mnli google/mt5-base t5-base",
+    12: "microsoft/deberta-v3-large",
+    14: "albert-large-v2 allenai/longformer-large-4096 google/electra-large-discriminator",
+    16: "microsoft/deberta-large",
+    17: "microsoft/deberta-v2-xlarge-mnli roberta-large xlm-roberta-large",
+    18: "bert-large-uncased microsoft/deberta-large-mnli microsoft/deberta-xlarge",
+    19: "google/mt5-large roberta-large-mnli",
+    22: "microsoft/deberta-v2-xxlarge-mnli",
+    23: "t5-large",
+    40: "microsoft/deberta-xlarge-mnli",
+}
+BEST_LAYERS: Final = {
+    name: layer for layer, names in _MODELS_BY_LAYER.items() for name in names.split()
+}
+_BY_FULL_NAME: Final = {full_name(name): layer for name, layer in BEST_LAYERS.items()}
+
+
+def best_layer(model: str) -> int | None:
+    """
+    >>> best_layer("roberta-large"), best_layer("FacebookAI/roberta-large"), best_layer("./mine")
+    (17, 17, None)
+    """
+    return _BY_FULL_NAME.get(full_name(model))
+
+
+def read_baseline(path: str, layer: int, depth: int) -> Array:
+    """F, precision and recall at one layer, from bert-score's table for a model of this depth."""
+    lines = read_bytes(path).decode("utf-8-sig", "replace").splitlines()
+    if not lines or lines[0].replace(" ", "").upper() != "LAYER,P,R,F":
+        raise InputError(
+            f"{path} does not start with the line LAYER,P,R,F. Give one of bert-score's files of "
+            "baselines, or baseline=references."
+        )
+    rows = {}
+    for number, line in enumerate(lines[1:], 2):
+        if not line.strip():
+            continue
+        try:
+            at, precision, recall, f = next(csv.reader([line]))
+            values = rows[int(at)] = np.array([f, precision, recall], dtype=np.float64)
+            if not (np.abs(values) < 1).all():
+                raise ValueError(line)
+        except (ValueError, csv.Error):
+            raise InputError(
+                f"Line {number} of {path} is not a layer and three numbers between -1 and 1. "
+                "Mend it."
+            ) from None
+    if layer not in rows:
+        raise InputError(f"{path} has no line for layer {layer}. Give the file for this model.")
+    if len(rows) > 1 and 0 in rows and max(rows) != depth:
+        raise InputError(
+            f"{path} is for a model of {max(rows)} layers, and this one has {depth}. Give the "
+            "file for this model."
+        )
+    return rows[layer]
