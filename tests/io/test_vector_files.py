@@ -1,5 +1,6 @@
 import gzip
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +54,18 @@ def test_files_that_gensim_writes(tmp_path, binary):
     assert (open_vectors(path).look_up(keyed.index_to_key) == keyed.vectors).all()
 
 
+@pytest.mark.parametrize("name", ["lee_fasttext_new.bin", "crime-and-punishment.bin"])
+def test_models_of_the_fasttext_program(name, write):
+    fasttext = pytest.importorskip("gensim.models.fasttext")
+    path = Path(pytest.importorskip("gensim.test.utils").datapath(name))
+    keyed = fasttext.load_facebook_vectors(path)
+    words = [*keyed.index_to_key[:200], "unheard-of", "невиданный", "猫", "a"]
+    for file in (path, write("packed", gzip.compress(path.read_bytes(), 1))):
+        assert open_vectors(str(file)).look_up(words) == pytest.approx(keyed[words], abs=1e-6)
+    with pytest.raises(tg.InputError, match="cut short"):
+        open_vectors(str(write("cut", path.read_bytes()[:9000])))
+
+
 def test_small_binary_files_are_never_misread(write):
     for seed in range(200):
         vectors = random_vectors(["a", "b"], 2 + seed % 3, seed)
@@ -82,7 +95,7 @@ def test_words_with_spaces_or_the_same_checksum(write):
         (FORMS["binary"][:-7], "binary vector 8"),
         (as_binary({"a": [0.1, np.inf]}), "binary vector 1: 'a' .* not finite"),
         (gzip.compress(FORMS["glove"])[:-20], "Cannot unpack"),
-        (b"\xba\x16\x4f\x2f\x0c\0\0\0", r"fastText model.* \.vec file"),
+        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model .* cut short"),
         (b"PK\x03\x04", "zip archive"),
         (b"\x80\x04\x95", "pickle"),
         (TEXT.encode("utf-16"), "UTF-8"),

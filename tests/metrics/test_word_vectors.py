@@ -137,22 +137,34 @@ def test_explanation(toy):
     assert found.details["moves"] == [move]
 
 
-def test_the_default_vectors_are_the_sums_of_the_input_embeddings():
+def test_the_default_vectors_are_the_means_of_the_input_embeddings():
     transformers = pytest.importorskip("transformers")
     checkpoint = locate(DEFAULT_MODEL)
     tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.folder)
     table = transformers.AutoModel.from_pretrained(checkpoint.folder).get_input_embeddings().weight
     words = ["cat", "Unbelievably", "zzqx"]
     pieces = tokenizer(words, add_special_tokens=False)["input_ids"]
-    expected = np.array([table[ids].sum(0).tolist() for ids in pieces])
+    expected = np.array([table[ids].mean(0).tolist() for ids in pieces])
     assert vectors_of(checkpoint).look_up(words) == pytest.approx(expected, abs=1e-6)
     assert not vectors_of(checkpoint).look_up(["😀", "\ud800", "\0"]).any()
+
+
+def test_the_default_vectors_warn_of_another_language():
+    english, russian = ["the ferry left at dawn"], ["паром вышел на рассвете"]
+    assert not any("English" in w for w in tg.score(english, english, "greedy_matching").warnings)
+    assert any("English" in w for w in tg.score(russian, russian, "greedy_matching").warnings)
 
 
 def test_no_pytorch_is_needed(toy):
     program = f"""
 import sys
-sys.modules["torch"] = sys.modules["transformers"] = None
+
+class Absent:
+    def find_spec(self, name, *_):
+        if name in ("torch", "transformers"):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Absent())
 import textgauge as tg
 for options in ({{"vectors": {str(toy)!r}}}, {{}}):
     metrics = [tg.metric(name, **options) for name in {[*NAMES, "yisi"]}]

@@ -4,7 +4,8 @@ import hashlib
 import json
 import stat
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
 from typing import Final
@@ -14,10 +15,11 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.cache import Cached, Parts, cached
+from textgauge.io.fasttext import MAGIC, Subwords, read_model
 from textgauge.io.files import unreadable
-from textgauge.io.vector_formats import read_rows
+from textgauge.io.vector_formats import Row, read_rows, unpacked
 
-_VERSION: Final = 1
+_VERSION: Final = 2
 _SMALL: Final = 1 << 20  # bytes that are digested afresh each time, whatever the clock says
 
 
@@ -25,14 +27,16 @@ class VectorFile:
     """Words are found through their sorted checksums, so opening a file builds no dictionary."""
 
     def __init__(self, path: str, stored: Cached) -> None:
-        faults, mean, matrix, checksums, rows, offsets, self._spellings = stored.parts
-        #: The mean of all the vectors.
+        notes, mean, matrix, checksums, rows, offsets, self._spellings = stored.parts
+        faults, subwords = json.loads(bytes(notes))
+        self._subwords = Subwords(*subwords)
+        #: The mean of the vocabulary's vectors.
         self.mean = np.frombuffer(mean, "<f8")
         self._matrix = np.frombuffer(matrix, "<f4").reshape(-1, len(self.mean))
         self._checksums = np.frombuffer(checksums, "<u4")
         self._rows = np.frombuffer(rows, "<i8")
         self._offsets = np.frombuffer(offsets, "<i8")
-        self.warnings = [f"{path} {fault}" for fault in json.loads(bytes(faults))]
+        self.warnings = [f"{path} {fault}" for fault in faults]
         if stored.unsaved:
             self.warnings.append(
                 f"{path} could not be cached ({stored.unsaved}), so every run will parse it. Set "
@@ -46,12 +50,15 @@ class VectorFile:
         starts = np.searchsorted(self._checksums, checksums, "left")
         stops = np.searchsorted(self._checksums, checksums, "right")
         vectors = np.zeros((len(words), len(self.mean)))
-        for vector, word, start, stop in zip(vectors, spelled, starts, stops, strict=True):
-            for row in self._rows[start:stop]:
-                if self._spellings[self._offsets[row] : self._offsets[row + 1]] == word:
-                    vector[:] = self._matrix[row]
-                    break
+        for i, word in enumerate(words):
+            rows = [r for r in self._rows[starts[i] : stops[i]] if self._spelling(r) == spelled[i]]
+            rows += [len(self._rows) + bucket for bucket in self._subwords.buckets_of(word)]
+            if rows:
+                vectors[i] = self._matrix[rows].sum(axis=0, dtype=np.float64) / len(rows)
         return vectors
+
+    def _spelling(self, row: int) -> memoryview:
+        return self._spellings[self._offsets[row] : self._offsets[row + 1]]
 
 
 def file_digest(path: str) -> str:
@@ -89,17 +96,16 @@ def _open(path: str, digest: str) -> VectorFile:
 
 
 def _parts(path: str) -> Parts:
-    words: dict[bytes, None] = {}
-    values = bytearray()
-    repeated, undecodable = [], []
-    for word, vector in read_rows(path):
-        if word in words:
-            repeated.append(word)
-            continue
-        words[word] = None
-        values += vector.data.cast("B")
-        if word.decode(errors="replace").encode() != word:
-            undecodable.append(word)
+    repeated: list[bytes] = []
+    with unpacked(path) as file:
+        is_model = file.read(len(MAGIC)) == MAGIC
+        file.seek(0)
+        if is_model:
+            words, values, width, subwords = read_model(file, path)
+        else:
+            words, values, repeated = _first_of_each(read_rows(file, path))
+            width, subwords = len(values) // 4 // len(words), Subwords()
+    undecodable = [word for word in words if word.decode(errors="replace").encode() != word]
     faults = [
         f"has {counted(len(found), 'row')} whose word {fault}, such as "
         f"{quoted(found[0].decode(errors='replace'))}. {outcome}."
@@ -109,15 +115,28 @@ def _parts(path: str) -> Parts:
         )
         if found
     ]
-    mean = np.frombuffer(values, "<f4").reshape(len(words), -1).mean(axis=0, dtype=np.float64)
+    matrix = np.frombuffer(values, "<f4").reshape(-1, width)
     checksums = np.fromiter(map(zlib.crc32, words), "<u4", len(words))
     rows = np.argsort(checksums)
     return [
-        json.dumps(faults).encode(),
-        mean.astype("<f8").tobytes(),
+        json.dumps([faults, astuple(subwords)]).encode(),
+        matrix[: len(words)].mean(axis=0, dtype=np.float64).astype("<f8").tobytes(),
         memoryview(values),
         checksums[rows].tobytes(),
         rows.astype("<i8").tobytes(),
         np.cumsum([0, *map(len, words)]).astype("<i8").tobytes(),
         b"".join(words),
     ]
+
+
+def _first_of_each(rows: Iterable[Row]) -> tuple[list[bytes], bytearray, list[bytes]]:
+    """The distinct words, their vectors end to end, and the words that came again."""
+    words: dict[bytes, None] = {}
+    values, repeated = bytearray(), []
+    for word, vector in rows:
+        if word in words:
+            repeated.append(word)
+        else:
+            words[word] = None
+            values += vector.data.cast("B")
+    return list(words), values, repeated

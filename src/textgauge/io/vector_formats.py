@@ -5,6 +5,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
@@ -25,13 +26,14 @@ _BLOCK: Final = 1 << 20
 _LONGEST_WORD: Final = 10_000
 _LAYOUT: Final = "Each line must hold a word and then its numbers, with spaces between them."
 _AGAIN: Final = "The file is cut short or damaged: download or write it again."
-_AS_TEXT: Final = "export it with gensim's save_word2vec_format"
 
 # By their first bytes: what they are, and the remedy.
 _OTHER_FORMATS: Final = {
-    (b"\xba\x16\x4f\x2f",): ("a fastText model", f"Give the .vec file beside it, or {_AS_TEXT}"),
     (b"PK\x03\x04",): ("a zip archive", "Unpack it, and give one of its files"),
-    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): ("a pickle", f"Load it and {_AS_TEXT}"),
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
+        "a pickle",
+        "Export it with save_word2vec_format",
+    ),
     (b"\x93NUMPY",): ("an array without words", "Give a word2vec, GloVe or .vec file"),
     (b"BZh91AY", b"\xfd7zXZ"): ("compressed, but not by gzip", "Unpack it"),
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): ("not in UTF-8", "Save it as UTF-8"),
@@ -39,19 +41,21 @@ _OTHER_FORMATS: Final = {
 }
 
 
-def read_rows(path: str) -> Iterator[Row]:
-    """The rows in order, all finite and of one width. The content tells the format."""
+@contextmanager
+def unpacked(path: str) -> Iterator[BufferedIOBase]:
+    """A file's content, whether or not it is gzipped."""
     try:
         with Path(path).open("rb") as plain:
             packed = plain.peek(2).startswith(b"\x1f\x8b")
-            yield from _rows(gzip.GzipFile(fileobj=plain) if packed else plain, path)
+            yield gzip.GzipFile(fileobj=plain) if packed else plain
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"Cannot unpack {path} ({error}). {_AGAIN}") from error
     except OSError as error:
         raise unreadable(path, error) from error
 
 
-def _rows(file: BufferedIOBase, path: str) -> Iterator[Row]:
+def read_rows(file: BufferedIOBase, path: str) -> Iterator[Row]:
+    """The rows in order, all finite and of one width. The content tells the format."""
     start = file.read(_BLOCK)
     for marks, (kind, remedy) in _OTHER_FORMATS.items():
         if start.startswith(marks):

@@ -30,7 +30,7 @@ class WordVectors(Protocol):
 
 
 class PieceVectors:
-    """A word is the sum of its pieces' input embeddings. No layer runs, so no PyTorch is loaded."""
+    """A word is the mean of its pieces' input embeddings. No layer runs, so it needs no PyTorch."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         purpose = "Without vectors=FILE, a metric on word vectors"
@@ -63,7 +63,7 @@ class PieceVectors:
             # Byte-level vocabularies spell a word with the space before it.
             pieces = self._tokenizer.encode(" " + word, add_special_tokens=False).ids
             if pieces and self._special.isdisjoint(pieces):  # the unknown piece is a special one
-                vector[:] = self._table[pieces].sum(axis=0, dtype=np.float64)
+                vector[:] = self._table[pieces].mean(axis=0, dtype=np.float64)
         return vectors
 
 

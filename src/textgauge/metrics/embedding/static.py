@@ -12,6 +12,7 @@ from textgauge.metrics.options import option
 from textgauge.metrics.words import WordMetric
 from textgauge.models.checkpoints import locate
 from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors, vectors_of
+from textgauge.text.english import looks_english
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +22,7 @@ class VectorMetric(WordMetric):
     percent = False
     chunk_characters = 100_000
 
-    vectors: str | None = option(
-        None, "A word2vec, GloVe or fastText .vec file; it may be gzipped."
-    )
+    vectors: str | None = option(None, "A word2vec, GloVe or fastText file; it may be gzipped.")
     model: str | None = option(
         None, "Without a file, the hub model or folder that gives the word vectors."
     )
@@ -57,3 +56,10 @@ class VectorMetric(WordMetric):
         yield from super().warnings(corpus, statistics)
         if self.vectors:
             yield from open_vectors(self.vectors).warnings
+        # It can spell most words of any language in pieces, so they would not count as unknown.
+        references = corpus.references.texts if corpus.references else ()
+        if self.model == DEFAULT_MODEL and references and not looks_english(references):
+            yield (
+                f"{self.name}: the default vectors are English, and the references do not look "
+                "English. Give vectors=FILE for their language, or a multilingual model=."
+            )

@@ -14,6 +14,7 @@ from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics import encoding
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.embedding import coverage
+from textgauge.metrics.embedding.bertscore_models import best_layer
 from textgauge.metrics.embedding.coverage import COLUMNS, SCORE, SEGMENTS, UNSCORED
 from textgauge.metrics.embedding.phrases import Weights, f_alpha, phrase_similarity
 from textgauge.metrics.embedding.static import VectorMetric
@@ -62,7 +63,9 @@ class Yisi(VectorMetric, PairedMetric):
     contextual: bool | None = option(
         None, "Use an encoder's token vectors. By default, if a model is named, and for YiSi-2."
     )
-    layer: int | None = option(None, "The encoder's layer; -1 is the last.")
+    layer: int | None = option(
+        None, "The encoder's layer. By default BERTScore's, or else the last."
+    )
     overflow: Overflow | None = option(
         None, "Cut a text that is over the encoder's limit (the default), or read it in windows."
     )
@@ -83,7 +86,7 @@ class Yisi(VectorMetric, PairedMetric):
         elif self.contextual is None:
             self._set(contextual=named or self.variant == 2 or self.layer is not None)
         if self.contextual:
-            layer = -1 if self.layer is None else self.layer
+            layer = (best_layer(str(self.model)) or -1) if self.layer is None else self.layer
             self._set(layer=layer, overflow=self.overflow or "cut")
         else:
             self._refuse(_ENCODER_OPTIONS, "no encoder runs without contextual=true")

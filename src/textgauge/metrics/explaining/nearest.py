@@ -11,8 +11,9 @@ from textgauge.explanation import Kind
 from textgauge.metrics.base import Array
 from textgauge.metrics.explaining.marking import MATCH, Label
 
-#: The similarity from which a word counts as partly matched. It changes no score.
-ALIKE: Final = 0.5
+# From which similarity a word is shown as matched by itself, or partly by any. No score uses them.
+_SAME: Final = 0.8
+_ALIKE: Final = 0.5
 
 #: A text's words, and for each of the units that were compared, the word that it belongs to.
 Owned = tuple[list[str], list[int | None]]
@@ -29,9 +30,9 @@ def _nearest(word: str, others: Sequence[str], similarities: Array) -> tuple[str
 
 def _label(word: str, partner: str, similarity: float, lacking: Kind) -> Label:
     """`lacking` is the kind of a word that is like nothing on the other side."""
-    if word == partner and similarity >= ALIKE:
+    if word == partner and similarity >= _SAME:
         return MATCH
-    kind: Kind = "partial" if similarity >= ALIKE else lacking
+    kind: Kind = "partial" if similarity >= _ALIKE else lacking
     return kind, f"{similarity:.2f} with {quoted(partner, 30)}" if similarity > 0 else ""
 
 
