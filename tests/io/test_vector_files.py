@@ -84,6 +84,7 @@ def test_words_with_spaces_or_the_same_checksum(write):
     [
         (b"", "holds no vectors"),
         (b"cat\ndog\n", "no vector"),
+        (b"a 1 2\rb 1 2\r", "carriage returns"),
         (b"cat,1,2\n", "no vector"),
         (b"a 1 2\n\nb 1\n", "line 3: 'b' has 1 value, .* makes it 2"),
         (b"a 1 2\nb 1 2 3\n", "line 2: 'b' has 3 values"),

@@ -133,8 +133,7 @@ def test_explanation(toy):
         (9, 14, "unsupported", "no vector"),
     ]
     assert [bool(reference.spans) for reference in found.references] == [False, True]
-    move = {"from": "dog", "to": "cat", "mass": 0.5, "distance": pytest.approx(math.sqrt(0.4))}
-    assert found.details["moves"] == [move]
+    assert found.details["moves"] == [f"dog → cat ({math.sqrt(0.4) / 2:.3f})"]
 
 
 def test_the_default_vectors_are_the_means_of_the_input_embeddings():

@@ -56,6 +56,7 @@ def test_yisi_2_by_a_worked_example(write):
     expected = precision * recall / (0.8 * precision + 0.2 * recall)
     assert run["a"]["yisi"].segments == pytest.approx([expected, 0])
     assert run["b"]["yisi"].segments[1] == pytest.approx(0.8)
+    assert any("repeats its source in segment 1," in warning for warning in run.warnings)
 
     corpus = build_corpus({"a": systems["a"]}, sources=["gift Bonn", "gift"])
     found = metric.fit(corpus, 1).explain(corpus, 1)[0]

@@ -61,6 +61,8 @@ def read_rows(file: BufferedIOBase, path: str) -> Iterator[Row]:
         if start.startswith(marks):
             raise InputError(f"{path} is {kind}, so its vectors cannot be read. {remedy}.")
     first, _, body = start.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
+    if b"\r" in first.rstrip():
+        raise InputError(f"{path} ends its lines with carriage returns. Save it with line feeds.")
     header = _HEADER.fullmatch(first)
     promised, width = map(int, header.groups()) if header else (None, len(first.split()) - 1)
     if first and width < 1:

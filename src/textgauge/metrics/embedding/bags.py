@@ -44,7 +44,7 @@ class Table:
         words = list(dict.fromkeys(word for tokens in texts for word in tokens))
         self._numbers = {word: number for number, word in enumerate(words)}
         self._vectors = vectors.look_up(words)
-        self._known = np.any(self._vectors, axis=1)
+        self._known: NDArray[np.bool_] = np.any(self._vectors, axis=1)
         self.mean = vectors.mean
 
     def known(self, words: Sequence[str]) -> NDArray[np.bool_]:

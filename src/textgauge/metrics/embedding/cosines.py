@@ -50,7 +50,8 @@ class VectorExtrema(_CosineMetric):
 def _extrema(points: Array) -> Array:
     """A tie goes to the negative value."""
     highest, lowest = points.max(axis=0), points.min(axis=0)
-    return np.where(highest > np.abs(lowest), highest, lowest)
+    extrema: Array = np.where(highest > np.abs(lowest), highest, lowest)
+    return extrema
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from textgauge.metrics.options import option
 from textgauge.metrics.words import lowercase_option
 from textgauge.text import segmenters, stopwords
 
-_MOVES_SHOWN: Final = 10
+_MOVES_SHOWN: Final = 5
 # str.isalpha would refuse every word with a vowel sign, as in Hindi.
 _ALPHABETIC: Final = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
 
@@ -49,21 +49,15 @@ class _MoverMetric(BagMetric):
         return [*super().digests(), self._stop_file and digest(read_bytes(self._stop_file))]
 
     def account(self, hypothesis: Bag, reference: Bag) -> Details:
-        """The moves that cost most."""
+        """The moves that add most to the distance, and what each adds."""
         if not (hypothesis.masses.size and reference.masses.size):
             return {"moves": []}
         costs = distances(hypothesis.points, reference.points)
-        plan = transport(hypothesis.masses, reference.masses, costs).plan
-        paid = np.argwhere(plan * costs > 1e-12).tolist()
-        paid.sort(key=lambda move: -plan[*move] * costs[*move])
+        paid = costs * transport(hypothesis.masses, reference.masses, costs).plan
+        dearest = sorted(np.argwhere(paid > 1e-12).tolist(), key=lambda move: -paid[*move])
         moves = [
-            {
-                "from": hypothesis.names[i],
-                "to": reference.names[j],
-                "mass": float(plan[i, j]),
-                "distance": float(costs[i, j]),
-            }
-            for i, j in paid[:_MOVES_SHOWN]
+            f"{hypothesis.names[i]} → {reference.names[j]} ({paid[i, j]:.3f})"
+            for i, j in dearest[:_MOVES_SHOWN]
         ]
         return {"moves": moves}
 

@@ -48,7 +48,7 @@ def unit(vectors: Array) -> Array:
 def directions(vectors: WordVectors, words: Sequence[str]) -> Array:
     """The unit vector of each word, or else of its lower-case form, or else zeros."""
     found = vectors.look_up(words)
-    lacking = np.flatnonzero(~found.any(axis=1))
+    lacking = np.flatnonzero(~found.any(axis=1)).tolist()
     found[lacking] = vectors.look_up([words[i].lower() for i in lacking])
     return unit(found)
 

@@ -166,6 +166,11 @@ class Yisi(VectorMetric, PairedMetric):
             yield from open_vectors(self.source_vectors).warnings
         fate = "matches only itself"
         yield from coverage.coverage_warnings(self.name, corpus, statistics, fate=fate, worst=0)
+        if self.variant == 2 and (copies := _copies(corpus)):
+            yield (
+                f"{self.name}: an output repeats its source in {corpus.cite(copies)}, which YiSi-2 "
+                "takes for a perfect translation. Check whether it was left untranslated."
+            )
         references = self._paired(corpus).references
         assert references is not None
         if self.weights == "idf" and (count := len(references.texts)) < _FEWEST_TEXTS:
@@ -250,6 +255,15 @@ class Yisi(VectorMetric, PairedMetric):
         score = float(f_alpha(precision, recall, self.alpha))
         row = coverage.row(score, (own.known, other.known), scored=bool(similarities.size))
         return [*row, precision, recall, *np.logical_or(own.faults, other.faults)]
+
+
+def _copies(corpus: Corpus) -> list[int]:
+    """The segments in which some output is its source."""
+    return [
+        segment
+        for segment, source in enumerate(corpus.sources or ())
+        if any(texts[segment].split() == source.split() != [] for texts in corpus.systems.values())
+    ]
 
 
 def _marked(

@@ -24,7 +24,7 @@ def _nearest(word: str, others: Sequence[str], similarities: Array) -> tuple[str
     if not others:
         return "", 0.0
     highest = float(similarities.max())
-    tied = [others[j] for j in np.flatnonzero(similarities >= highest - 1e-9)]
+    tied = [others[j] for j in np.flatnonzero(similarities >= highest - 1e-9).tolist()]
     return word if word in tied else tied[0], highest
 
 
