@@ -1,7 +1,7 @@
 """Contextual token vectors from any Hugging Face encoder, each computed once."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final, Literal
 from weakref import WeakSet
@@ -120,7 +120,7 @@ class Encoder:
             self._disk.write({key: found[key] for key in wanted if key not in stored})
         return found
 
-    def _compute(self, inputs: list[Ids], threads: int) -> Mapping[bytes, Vectors]:
+    def _compute(self, inputs: list[Ids], threads: int) -> dict[bytes, Vectors]:
         # A model without special tokens has nothing to read in an empty text.
         readable = [ids if ids.size else np.array([self.vocabulary.padding]) for ids in inputs]
         found = {}

@@ -144,10 +144,10 @@ class BertScore(ContextualMetric[_Bag]):
             bag, *others = (self.bag(t.encoded, self.reference_idf)[0] for t in segment.texts)
             figures = np.array([self.compare(bag, other) for other in others])
             k = int(figures[:, 0].argmax())
-            ours, theirs = nearest_tokens(bag.vectors, others[k].vectors)
-            sides = Side(*ours, bag.weights > 0), Side(*theirs, others[k].weights > 0)
+            (ours, _), (theirs, _) = nearest_tokens(bag.vectors, others[k].vectors)
+            sides = Side(ours, bag.weights > 0), Side(theirs, others[k].weights > 0)
             details = self._named(self.over_references(figures))
-            found.append(explain_partners(segment, k, sides, "cosine", details))
+            found.append(explain_partners(segment, k, sides, details))
         return found
 
     def similarity(

@@ -61,7 +61,7 @@ class Idf:
 def unit(vectors: Vectors) -> Vectors:
     """Each row scaled to length 1; a row of zeros stays so."""
     lengths: Vectors = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, np.finfo(np.float32).tiny)
+    return np.asarray(vectors / lengths.clip(np.finfo(np.float32).tiny), dtype=np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -136,8 +136,8 @@ class MoverScore(ContextualMetric[_Bag]):
             if moved := self._move(bag, others[k]):
                 for ours, theirs in zip(bag.tokens.T, others[k].tokens.T, strict=False):
                     flow[np.ix_(ours, theirs)] += moved.plan
-            sides = _side(flow), _side(flow.T)
-            found.append(explain_partners(segment, k, sides, "share", {"scores": scores}))
+            first, second = (Side(m.argmax(axis=1), m.any(axis=1)) for m in (flow, flow.T))
+            found.append(explain_partners(segment, k, (first, second), {"scores": scores}))
         return found
 
     def _has_mass(self, piece: str) -> bool:
@@ -157,8 +157,3 @@ class MoverScore(ContextualMetric[_Bag]):
         except UnicodeDecodeError as error:
             raise InputError(f"{self.stop_words} is not UTF-8. Save it as UTF-8.") from error
         return frozenset(content.split())
-
-
-def _side(flow: Array) -> Side:
-    masses = flow.sum(axis=1)
-    return Side(flow.argmax(axis=1), flow.max(axis=1) / np.where(masses, masses, 1), masses > 0)

@@ -1,13 +1,13 @@
 """BERTScore and MoverScore: each word with its best partner in the other text.
 
-Every token earns some credit from these metrics, so the marks go by the alignment and not by a
-threshold, which would suit one model only. A word matches if its partner is the same word, is
-partial if the two are each other's best, and otherwise is unsupported or missing.
+Every token earns some credit from these metrics, so the marks are a reading of the alignment. A
+word matches if its partner is the same word, is partial if the two are each other's best and close,
+and otherwise is unsupported or missing.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 import numpy as np
 import regex
@@ -15,15 +15,15 @@ from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation, Kind, Marked, Span
-from textgauge.metrics.base import Array, Details
+from textgauge.metrics.base import Details
+from textgauge.metrics.embedding.contextual import ContextualMetric, unit
 from textgauge.metrics.explaining.marking import outputs_of
 from textgauge.metrics.explaining.offsets import locate
 from textgauge.models.encoder import Encoded
 
-if TYPE_CHECKING:
-    from textgauge.metrics.embedding.contextual import ContextualMetric
-
 _SEGMENTS_AT_ONCE: Final = 64
+# Of the way from the two texts' mean cosine to 1. A fixed cosine would suit one model only.
+_CLOSE: Final = 1 / 3
 _UNSPACED: Final = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD: Final = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|\S\p{{M}}*")
 
@@ -44,15 +44,14 @@ class Segment:
 
 @dataclass(frozen=True)
 class Side:
-    """For each token of one text: its partner, the strength of that link, and whether it counts."""
+    """For each token of one text: its partner in the other, and whether it counts."""
 
     partners: NDArray[np.intp]
-    strengths: Array
     counts: NDArray[np.bool_]
 
 
 def segments_to_explain(
-    metric: "ContextualMetric[Any]", corpus: Corpus, threads: int
+    metric: ContextualMetric[Any], corpus: Corpus, threads: int
 ) -> Iterator[Segment]:
     for start in range(0, len(corpus), _SEGMENTS_AT_ONCE):
         given = corpus.select(slice(start, min(start + _SEGMENTS_AT_ONCE, len(corpus))))
@@ -70,20 +69,21 @@ def _groups(corpus: Corpus) -> Iterator[tuple[str, ...]]:
 
 
 def explain_partners(
-    segment: Segment, k: int, sides: tuple[Side, Side], strength: str, details: Details
+    segment: Segment, k: int, sides: tuple[Side, Side], details: Details
 ) -> Explanation:
-    """`sides` holds the output and reference `k`; `strength` names what a link's number is."""
+    """`sides` holds the output and reference `k`."""
     output, *references = segment.texts
     ours, theirs = _Words(output, sides[0]), _Words(references[k], sides[1])
     marked = [Marked(text.given) for text in references]
-    marked[k] = theirs.marked(ours, "missing", strength)
+    marked[k] = theirs.marked(ours, "missing")
     details = details | {"reference": k}
-    return Explanation(ours.marked(theirs, "unsupported", strength), tuple(marked), (), details)
+    return Explanation(ours.marked(theirs, "unsupported"), tuple(marked), (), details)
 
 
 class _Words:
     def __init__(self, text: Text, side: Side) -> None:
-        self.given, self.side = text.given, side
+        self.given, self.side, self.vectors = text.given, side, unit(text.encoded.vectors)
+        self.centre = self.vectors.sum(axis=0) / max(1, len(self.vectors))
         found = list(_WORD.finditer(text.read))
         self.words = [word[0] for word in found]
         spans = [word.span() for word in found]
@@ -97,29 +97,34 @@ class _Words:
                 self.word_of.setdefault(token, word)
                 self.tokens[word] += [token] if side.counts[token] else []
 
-    def marked(self, other: "_Words", lacking: Kind, strength: str) -> Marked:
+    def marked(self, other: "_Words", lacking: Kind) -> Marked:
         spans: list[Span] = []
         for word, place in enumerate(self.places):
             done = spans[-1].end if spans else 0
             if place is None or place[1] <= done or not self.tokens[word]:
                 continue
-            start, label = max(place[0], done), self._label(word, other, lacking, strength)
+            start, label = max(place[0], done), self._label(word, other, lacking)
             follows = spans and spans[-1].kind == "match" and not self.given[done:start].strip()
             if follows and label[0] == "match":
                 start = spans.pop().start
             spans.append(Span(start, place[1], *label))
         return Marked(self.given, tuple(spans))
 
-    def _label(self, word: int, other: "_Words", lacking: Kind, strength: str) -> tuple[Kind, str]:
+    def _label(self, word: int, other: "_Words", lacking: Kind) -> tuple[Kind, str]:
         tokens = self.tokens[word]
-        best = max(tokens, key=self.side.strengths.__getitem__)
-        partner = other.word_of.get(int(self.side.partners[best]))
+        if not other.word_of:
+            return lacking, ""
+        partners = self.side.partners[tokens]
+        cosines = np.einsum("ij,ij->i", self.vectors[tokens], other.vectors[partners])
+        partner = other.word_of.get(int(partners[cosines.argmax()]))
         if partner is None:
             return lacking, ""
         if other.words[partner].casefold() == self.words[word].casefold():
             return "match", ""
-        note = f"'{other.words[partner]}', {strength} {self.side.strengths[tokens].mean():.2f}"
+        note = f"'{other.words[partner]}', cosine {cosines.mean():.2f}"
         replies = [other.side.partners[token] for token in other.tokens[partner]]
-        if any(self.word_of.get(int(reply)) == word for reply in replies):
+        is_mutual = any(self.word_of.get(int(reply)) == word for reply in replies)
+        usual = self.centre @ other.centre
+        if is_mutual and cosines.mean() >= usual + _CLOSE * (1 - usual):
             return "partial", f"paired with {note}"
-        return lacking, f"nearest is {note}"
+        return lacking, f"its best partner is {note}"
