@@ -1,0 +1,119 @@
+"""Parses from a spaCy pipeline."""
+
+import importlib.util
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Final, Self
+
+from textgauge.errors import InputError, import_extra, quoted
+from textgauge.io.files import digest, read_bytes
+from textgauge.models.parsing_labels import to_universal
+from textgauge.models.parsing_trees import ROOT, Parse, Word
+
+_PIECE: Final = 5000  # characters that are parsed at once, which bounds the memory
+_UNREADABLE: Final = re.compile("[\ud800-\udfff\0]")
+
+
+@dataclass(frozen=True)
+class SpacyParser:
+    folder: Path
+    revision: str
+
+    @classmethod
+    def at(cls, name: str) -> Self:
+        folder = _folder(name)
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+        return cls(folder, _digest(stamps))
+
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        pipeline = self._pipeline
+        # English pipelines have labels of their own; the others were trained on UD.
+        convert = "pobj" in pipeline.get_pipe("parser").labels
+        pieces = [(piece, i) for i, text in enumerate(texts) for piece in _pieces(text)]
+        places = [(m.start() for m in re.finditer(r"\S", text)) for text in texts]
+        found: list[list[Word]] = [[] for _ in texts]
+        for document, i in pipeline.pipe(pieces, as_tuples=True, batch_size=64):
+            words = [_word(token, places[i]) for token in document]
+            first = len(found[i])
+            found[i] += (
+                word if word.head == ROOT or not first else replace(word, head=first + word.head)
+                for word in (to_universal(words) if convert else words)
+            )
+        return [Parse(tuple(words)) for words in found]
+
+    @cached_property
+    def _pipeline(self) -> Any:
+        spacy = _spacy()
+        try:
+            pipeline = spacy.load(self.folder, exclude=["ner", "senter"])
+        except (OSError, ValueError, ImportError, KeyError) as error:
+            raise InputError(
+                f"spaCy could not load the pipeline in {self.folder} ({quoted(str(error), 200)}). "
+                "Install it again with: python -m spacy download NAME"
+            ) from error
+        labels = pipeline.get_pipe("parser").labels if pipeline.has_pipe("parser") else ()
+        if "nsubj" not in labels or not any("lemma" in name for name in pipeline.pipe_names):
+            raise InputError(
+                f"The spaCy pipeline in {self.folder} gives no lemmas, or no dependencies in "
+                "English or universal labels. Use en_core_web_sm, or a .conllu file of parses."
+            )
+        return pipeline
+
+
+def _spacy() -> Any:
+    return import_extra("spacy", extra="parse", purpose="A metric that parses text")
+
+
+def _folder(name: str) -> Path:
+    """Found without importing the pipeline's package, so that a signature can run no code."""
+    if os.path.isfile(Path(name) / "config.cfg"):  # noqa: PTH113 (no error for a long name)
+        return Path(name).resolve()
+    if not name.isidentifier():
+        raise InputError(
+            f"There is no spaCy pipeline at {quoted(name, 200)}. Give its folder, the name of an "
+            "installed one such as en_core_web_sm, or a file whose name ends in .conllu."
+        )
+    spec = importlib.util.find_spec(name)
+    for package in (spec and spec.submodule_search_locations) or ():
+        if (Path(package) / "meta.json").is_file():
+            version = json.loads(read_bytes(Path(package) / "meta.json")).get("version")
+            if (folder := Path(package) / f"{name}-{version}").is_dir():
+                return folder
+    extra = "" if importlib.util.find_spec("spacy") else "pip install 'textgauge[parse]' && "
+    raise InputError(
+        f"The spaCy pipeline {name} is not installed. Install it with: {extra}python -m spacy "
+        f"download {name}"
+    )
+
+
+@cache
+def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
+    return digest("".join(digest(read_bytes(file)) for file, _, _ in stamps).encode())
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """The text with single spaces, as spaCy takes others for words. Long ones part at a stop."""
+    text, start = _UNREADABLE.sub("\ufffd", " ".join(text.split())), 0
+    while len(text) - start > _PIECE:
+        limit = start + _PIECE
+        stop = max(text.rfind(mark, start, limit) for mark in (". ", "? ", "! "))
+        end = stop + 2 if stop >= 0 else text.rfind(" ", start, limit) + 1 or limit
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
+    yield text[start:].strip()
+
+
+def _word(token: Any, places: Iterator[int]) -> Word:
+    """`places` gives the offset of each further character that is not a space."""
+    own = [next(places) for character in token.text if character != " "]
+    head = ROOT if token.head.i == token.i else token.head.i
+    plural = "Plur" in token.morph.get("Number")
+    lemma, relation = token.lemma_ or token.text, token.dep_.lower()
+    return Word(token.text, lemma, token.pos_, head, relation, own[0], own[-1] + 1, plural)
