@@ -19,7 +19,7 @@ _TITLES: Final = {
     "difference": "The segments with most effect on the difference",
 }
 # Shown by the marks, or in lines of their own.
-_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment")
+_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment", "tuples")
 
 
 def as_text(findings: Findings, *, styled: bool = False) -> str:
@@ -140,6 +140,9 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
         yield "edits", "; ".join(f"{step['edit']} {_sides(step)}" for step in steps)
     if loose := [link for link in details.get("alignment", ()) if link["stage"] != "exact"]:
         yield "aligned", "; ".join(f"{_sides(link)} ({link['stage']})" for link in loose)
+    for verdict, tuples in details.get("tuples", {}).items():
+        if tuples:
+            yield verdict, _records(tuples)
     figures = [
         f"{name.replace('_', ' ')} {_figure(value)}"
         for name, value in details.items()
