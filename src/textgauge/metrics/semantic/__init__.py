@@ -1,0 +1,1 @@
+"""Metrics that compare what texts say, not their strings."""
