@@ -38,6 +38,12 @@ _BUILT_IN: Final = {
     "meteor15": "overlap.meteor15.metric:Meteor15",
     "spice": "semantic.spice:Spice",
     "spider": "semantic.spider:Spider",
+    "embedding_average": "embedding.cosines:EmbeddingAverage",
+    "vector_extrema": "embedding.cosines:VectorExtrema",
+    "greedy_matching": "embedding.cosines:GreedyMatching",
+    "wmd": "embedding.movers:Wmd",
+    "sms": "embedding.movers:Sms",
+    "yisi": "embedding.yisi:Yisi",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 
