@@ -38,6 +38,7 @@ _BUILT_IN: Final = {
     "meteor15": "overlap.meteor15.metric:Meteor15",
     "spice": "semantic.spice:Spice",
     "spider": "semantic.spider:Spider",
+    "meant": "semantic.meant:Meant",
     "embedding_average": "embedding.cosines:EmbeddingAverage",
     "vector_extrema": "embedding.cosines:VectorExtrema",
     "greedy_matching": "embedding.cosines:GreedyMatching",
