@@ -181,7 +181,9 @@ def test_spans_lie_in_order_within_the_given_text(metric, hypotheses, sentences)
 
 
 def test_explanations_agree_with_the_statistics(metric):
-    hypotheses = [f"{text} zzqx" for text in damaged(ENGLISH)]
+    # SPICE neither scores nor marks a word that is in no tuple, so there the junk is a noun.
+    junk = "with a zzqx" if metric.name in ("spice", "spider") else "zzqx"
+    hypotheses = [f"{text} {junk}" for text in damaged(ENGLISH)]
     _, found = explained(metric, hypotheses, ENGLISH)
     for one, row in zip(found, run(metric, hypotheses, ENGLISH).statistics, strict=True):
         details = metric.details(row)
