@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Final, Protocol
 
@@ -16,7 +16,7 @@ _WORDS_KEPT: Final = 500_000  # about 100 MB
 _LOCK: Final = threading.Lock()
 
 
-class Parser(Protocol):
+class Parser(Hashable, Protocol):
     """Parsers that are equal must give the same parses, since those are remembered."""
 
     @property

@@ -45,17 +45,13 @@ class ConlluParser:
         return [parse for parse in found if parse is not None]
 
     @cached_property
-    def _sentences(self) -> dict[str, tuple[Word, ...]]:
-        """By their characters without spaces, into which the words' offsets point."""
-        sentences: dict[str, tuple[Word, ...]] = {}
+    def _sentences(self) -> dict[str, dict[tuple[Word, ...], str]]:
+        """By its characters without spaces, each sentence's parses and their places in the file."""
+        sentences: dict[str, dict[tuple[Word, ...], str]] = {}
         content = decode(read_content(self.path), self.path, "utf-8", [])
         for rows in _blocks(content, self.path):
             key, words = _sentence(rows)
-            if sentences.setdefault(key, words) != words:
-                raise InputError(
-                    f"{rows[0][0]}: this sentence has a different parse earlier in the file. "
-                    "Keep one of them."
-                )
+            sentences.setdefault(key, {}).setdefault(words, rows[0][0])
         return sentences
 
     @cached_property
@@ -71,7 +67,13 @@ class ConlluParser:
         at = 0
         for key in keys:
             first = len(words)
-            for word in self._sentences[key]:
+            sentence, *others = self._sentences[key]
+            if others:
+                raise InputError(
+                    f"{self._sentences[key][others[0]]}: this sentence has a different parse "
+                    "earlier in the file. Keep one of them."
+                )
+            for word in sentence:
                 head = ROOT if word.head == ROOT else first + word.head
                 start, end = places[at + word.start], places[at + word.end - 1] + 1
                 words.append(replace(word, head=head, start=start, end=end))
@@ -114,6 +116,7 @@ def _blocks(content: str, path: str) -> Iterator[list[tuple[str, list[str]]]]:
 
 
 def _sentence(rows: list[tuple[str, list[str]]]) -> tuple[str, tuple[Word, ...]]:
+    """Its characters without spaces, and its words, whose offsets point into those."""
     key, start, inside = "", 0, ""  # `inside` is the last word of a token such as "don't"
     words: list[Word] = []
     for place, (number, form, lemma, tag, fine, features, head, relation, _, _) in rows:

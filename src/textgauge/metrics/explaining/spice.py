@@ -67,5 +67,11 @@ def _marked(
         spans.append(Span(start, end, verdicts.pop() if len(verdicts) == 1 else "partial", note))
     if text == read:
         return Marked(text, tuple(spans))
-    labels: list[Label] = [(span.kind, span.note) for span in spans]
-    return marked(text, [read[span.start : span.end] for span in spans], labels)
+    # The offsets are those of the normal form. With the words between, they can be found again.
+    pieces: list[tuple[str, Label]] = []
+    for done, span in zip([0, *(span.end for span in spans)], spans, strict=False):
+        pieces += ((word, None) for word in read[done : span.start].split())
+        pieces += ((word, (span.kind, span.note)) for word in read[span.start : span.end].split())
+    rest = read[spans[-1].end if spans else 0 :].split()
+    words, labels = [word for word, _ in pieces], [label for _, label in pieces]
+    return marked(text, words + rest, labels + [None] * len(rest))

@@ -127,7 +127,8 @@ def _phrase(parse: Parse, head: int, predicate: int) -> list[int]:
 def _spelled(parse: Parse, indices: Sequence[int], text: str) -> str:
     """As in the text, but without punctuation at either end."""
     real = [i for i in indices if parse.words[i].tag != "PUNCT"]
-    pieces, end = [], None
+    pieces: list[str] = []
+    end = None
     for word in (parse.words[i] for i in indices if real and real[0] <= i <= real[-1]):
         if end is None or word.start >= end:  # else it shares a token with the last
             pieces += " " * (end not in (None, word.start)), text[word.start : word.end]

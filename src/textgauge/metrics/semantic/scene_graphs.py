@@ -75,7 +75,7 @@ class SceneGraph:
 
     def _object(self, lemma: str) -> int:
         if lemma not in self._named:
-            keys = (lemma, *synsets(lemma))
+            keys: list[str | int] = [lemma, *synsets(lemma)]
             if near := self._sharing(keys):
                 index = max(near, key=lambda i: self._objects[i].similarity(lemma))
             else:

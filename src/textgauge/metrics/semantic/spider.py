@@ -20,7 +20,7 @@ _CIDER_COLUMNS = 2
 class Spider(Cider):
     """The mean of SPICE and CIDEr-D. A row is CIDEr's, then SPICE's."""
 
-    scale = (0, (Spice.scale[1] + Cider.scale[1]) / 2)
+    scale = (0, 550)  # the mean of 100 and 1000
     chunk_characters = Spice.chunk_characters
 
     parser: str = parser_option()
