@@ -45,6 +45,8 @@ _BUILT_IN: Final = {
     "wmd": "embedding.movers:Wmd",
     "sms": "embedding.movers:Sms",
     "yisi": "embedding.yisi:Yisi",
+    "bertscore": "embedding.bertscore:BertScore",
+    "moverscore": "embedding.moverscore:MoverScore",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

@@ -14,6 +14,7 @@ from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics import encoding
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.embedding import coverage
+from textgauge.metrics.embedding.bertscore_models import best_layer
 from textgauge.metrics.embedding.coverage import COLUMNS, SCORE, SEGMENTS, UNSCORED
 from textgauge.metrics.embedding.phrases import Weights, f_alpha, phrase_similarity
 from textgauge.metrics.embedding.static import VectorMetric
@@ -62,7 +63,9 @@ class Yisi(VectorMetric, PairedMetric):
     contextual: bool | None = option(
         None, "Use an encoder's token vectors. By default, if a model is named, and for YiSi-2."
     )
-    layer: int | None = option(None, "The encoder's layer; -1 is the last.")
+    layer: int | None = option(
+        None, "The encoder's layer. By default BERTScore's, or else the last."
+    )
     overflow: Overflow | None = option(
         None, "Cut a text that is over the encoder's limit (the default), or read it in windows."
     )
@@ -83,7 +86,7 @@ class Yisi(VectorMetric, PairedMetric):
         elif self.contextual is None:
             self._set(contextual=named or self.variant == 2 or self.layer is not None)
         if self.contextual:
-            layer = -1 if self.layer is None else self.layer
+            layer = (best_layer(str(self.model)) or -1) if self.layer is None else self.layer
             self._set(layer=layer, overflow=self.overflow or "cut")
         else:
             self._refuse(_ENCODER_OPTIONS, "no encoder runs without contextual=true")
@@ -163,6 +166,11 @@ class Yisi(VectorMetric, PairedMetric):
             yield from open_vectors(self.source_vectors).warnings
         fate = "matches only itself"
         yield from coverage.coverage_warnings(self.name, corpus, statistics, fate=fate, worst=0)
+        if self.variant == 2 and (copies := _copies(corpus)):
+            yield (
+                f"{self.name}: an output repeats its source in {corpus.cite(copies)}, which YiSi-2 "
+                "takes for a perfect translation. Check whether it was left untranslated."
+            )
         references = self._paired(corpus).references
         assert references is not None
         if self.weights == "idf" and (count := len(references.texts)) < _FEWEST_TEXTS:
@@ -247,6 +255,15 @@ class Yisi(VectorMetric, PairedMetric):
         score = float(f_alpha(precision, recall, self.alpha))
         row = coverage.row(score, (own.known, other.known), scored=bool(similarities.size))
         return [*row, precision, recall, *np.logical_or(own.faults, other.faults)]
+
+
+def _copies(corpus: Corpus) -> list[int]:
+    """The segments in which some output is its source."""
+    return [
+        segment
+        for segment, source in enumerate(corpus.sources or ())
+        if any(texts[segment].split() == source.split() != [] for texts in corpus.systems.values())
+    ]
 
 
 def _marked(
