@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -35,9 +35,9 @@ class Side:
     weights: Array
     ngram: int
 
-    def phrase(self, own: Phrase, other: Phrase, ngram: int | None = None) -> float:
+    def phrase(self, own: Phrase, other: Phrase) -> float:
         table = self.similarities[own][:, other]
-        return coverage(table, self.weights[own], ngram or self.ngram)
+        return coverage(table, self.weights[own], self.ngram)
 
     def structure(
         self,
@@ -48,11 +48,11 @@ class Side:
         """The mean score of the frames, by the words that each covers; 0 if there are none."""
         if not own or not others:
             return 0.0
-        predicates = np.array(
-            [[self.phrase(a.predicate, b.predicate) for b in others] for a in own]
-        )
+        predicates = self._predicates(own, others)
         # Of two equal predicates, the one with the more similar words around it is the partner.
-        around = np.array([[self.phrase(a.words, b.words, 1) for b in others] for a in own])
+        best = np.stack([self.similarities[:, b.words].max(axis=1, initial=0) for b in others], 1)
+        around = np.array([self.weights[a.words] @ best[a.words] for a in own])
+        around /= max(1, around.max())
         total = 0.0
         for i, j in _paired(predicates + _TIE_BREAK * around):
             ours, theirs = own[i].arguments, others[j].arguments
@@ -63,6 +63,11 @@ class Side:
             earned += sum(roles[ours[k][0]] * fillers[k, m] for k, m in _paired(fillers))
             total += len(own[i].words) * earned / (roles["did"] + sum(roles[r] for r, _ in ours))
         return total / max(1, sum(len(frame.words) for frame in own))
+
+    def _predicates(self, own: Sequence[NumberedFrame], others: Sequence[NumberedFrame]) -> Array:
+        similarity = cache(lambda a, b: self.phrase(list(a), list(b)))
+        rows, columns = ([tuple(frame.predicate) for frame in side] for side in (own, others))
+        return np.array([[similarity(a, b) for b in columns] for a in rows])
 
 
 def _paired(table: Array) -> list[tuple[int, int]]:
