@@ -51,7 +51,7 @@ def test_an_unknown_model_needs_a_layer():
         tg.metric("bertscore:model=someone/roberta-large")
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("int8", 2e-2)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("int8", 5e-3)])
 def test_a_score_does_not_depend_on_its_batch(precision, tolerance):
     RECENT.clear()
     together = segments(precision=precision)

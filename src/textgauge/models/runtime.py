@@ -1,14 +1,12 @@
 """Where a model runs and in what precision, and how it is loaded there."""
 
-import platform
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import Any, Literal, Self
 
 from textgauge.errors import InputError, import_extra, quoted
+from textgauge.models import linear
 from textgauge.models.checkpoints import Checkpoint
 
 Device = Literal["cpu", "cuda", "mps"]
@@ -54,36 +52,11 @@ class Runtime:
         model = model.eval().requires_grad_(False)
         if self.precision != "int8":
             model = model.to(self.device, getattr(torch, self.precision))
-            if self.device == "cpu" and (product := _onednn_product()):
-                for layer in model.modules():
-                    if type(layer) is torch.nn.Linear:
-                        layer.forward = partial(product, layer.weight, layer.bias)
-            return model
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that this API is to move to another package
-            quantization = torch.ao.quantization
-            settings = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-            return quantization.quantize_dynamic(model, settings, inplace=True)
-
-
-@cache
-def _onednn_product() -> Callable[[Any, Any, Any], Any] | None:
-    """A linear layer through oneDNN, if this PyTorch has a working one.
-
-    PyTorch's default on x86 is MKL, which runs at half the speed on AMD's processors.
-    """
-    torch = neural("torch")
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        return None
-
-    def product(weight: Any, bias: Any, inputs: Any) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(inputs.contiguous(), weight, bias, "none", [], "")
-
-    sample = torch.arange(6.0).reshape(2, 3)
-    try:  # the operator is not public
-        return product if product(sample, None, sample).equal(sample @ sample.T) else None
-    except (AttributeError, RuntimeError, TypeError):
-        return None
+        if self.device == "cpu":
+            for layer in model.modules():
+                if type(layer) is torch.nn.Linear:
+                    (linear.quantize if self.precision == "int8" else linear.speed_up)(torch, layer)
+        return model
 
 
 @contextmanager
