@@ -1,0 +1,160 @@
+"""A model of natural language inference: does a premise entail a hypothesis?"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Final, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgauge.errors import InputError, listed
+from textgauge.models.batches import BUDGETS, in_batches
+from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
+
+DEFAULT_MODEL: Final = "cross-encoder/nli-deberta-v3-small"
+
+#: The columns of `Judgements.logits`, whatever the model's own order.
+ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
+
+#: What becomes of a premise that does not fit beside its hypothesis.
+Overflow = Literal["window", "cut"]
+
+# A model with two classes does not tell contradiction from neutrality.
+_COLUMNS: Final = {
+    **dict.fromkeys(("entailment", "entailed", "entails", "supports", "supported"), ENTAILMENT),
+    **dict.fromkeys(("neutral", "notentailment", "nonentailment", "notenoughinfo"), NEUTRAL),
+    **dict.fromkeys(("contradiction", "contradicts", "refutes"), CONTRADICTION),
+}
+_SURROGATE: Final = re.compile("[\ud800-\udfff]")
+_USUAL_LIMIT: Final = 512
+_NO_LIMIT: Final = 1_000_000  # a tokeniser that knows no limit reports a huge one
+_PAIRS_AT_ONCE: Final = 2048  # bounds the memory that their tokens take
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """One row for each pair that was asked about."""
+
+    #: pairs x 3; minus infinity for a class that the model lacks. Of a premise in windows, those
+    #: of the window that entails the hypothesis most.
+    logits: NDArray[np.float64]
+    #: Whether the premise was windowed or cut.
+    long_premise: NDArray[np.bool_]
+    #: Whether the hypothesis was cut, which happens only to one that takes over half the limit.
+    cut_hypothesis: NDArray[np.bool_]
+
+    @property
+    def probabilities(self) -> NDArray[np.float64]:
+        return _softmax(self.logits)
+
+    @property
+    def entailment(self) -> NDArray[np.float64]:
+        return self.probabilities[:, ENTAILMENT]
+
+
+class EntailmentModel:
+    """Get one from `entailment_model`, which loads it once."""
+
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
+        model = load_model(checkpoint, "AutoModelForSequenceClassification")
+        self._columns = label_columns(model.config.id2label, checkpoint.name)
+        self._tokenizer = load_tokenizer(checkpoint)
+        self._model, self._device = runtime.place(model), runtime.device
+        stated = self._tokenizer.model_max_length
+        positions = getattr(model.config, "max_position_embeddings", None) or stated
+        #: The most tokens in a pair, with the special ones.
+        self.limit: int = min(stated if stated < _NO_LIMIT else _USUAL_LIMIT, positions)
+
+    def judge(
+        self, pairs: Sequence[tuple[str, str]], threads: int, overflow: Overflow = "window"
+    ) -> Judgements:
+        """Judges (premise, hypothesis) pairs, each distinct one once."""
+        numbers: dict[tuple[str, str], int] = {}
+        places = [numbers.setdefault(pair, len(numbers)) for pair in pairs]
+        distinct = list(numbers)
+        logits = np.empty((len(distinct), 3))
+        flags = np.zeros((len(distinct), 2), dtype=np.bool_)
+        for start in range(0, len(distinct), _PAIRS_AT_ONCE):
+            inputs, ends = [], []
+            for i, pair in enumerate(distinct[start : start + _PAIRS_AT_ONCE], start):
+                windows, flags[i] = self._windows(*pair, overflow)
+                inputs += windows
+                ends.append(len(inputs))
+            for i, rows in enumerate(np.split(self._logits(inputs, threads), ends[:-1]), start):
+                logits[i] = rows[_softmax(rows)[:, ENTAILMENT].argmax()]
+        return Judgements(logits[places], flags[places, 0], flags[places, 1])
+
+    def _windows(
+        self, premise: str, hypothesis: str, overflow: Overflow
+    ) -> tuple[list[dict[str, list[int]]], tuple[bool, bool]]:
+        """The model's inputs for one pair, and whether each of its two sides was too long."""
+        texts = [[_SURROGATE.sub("\ufffd", text)] for text in (premise, hypothesis)]
+        # Text that spells a special token, such as [SEP], is only text.
+        whole = self._tokenizer(*texts, verbose=False, split_special_tokens=True)
+        columns = {name: rows[0] for name, rows in whole.items()}
+        if len(columns["input_ids"]) <= self.limit:
+            return [columns], (False, False)
+        sides = whole.sequence_ids(0)
+        first, second, special = (
+            [i for i, found in enumerate(sides) if found == side] for side in (0, 1, None)
+        )
+        room = self.limit - len(special)
+        kept = second[: max(room // 2, room - len(first))]
+        width = room - len(kept)
+        last = max(0, len(first) - width)
+        starts = [*range(0, last, max(1, width * 3 // 4)), last] if overflow == "window" else [0]
+        windows = [sorted(special + first[start : start + width] + kept) for start in starts]
+        inputs = [{name: [row[i] for i in w] for name, row in columns.items()} for w in windows]
+        return inputs, (last > 0, len(kept) < len(second))
+
+    def _logits(self, inputs: list[dict[str, list[int]]], threads: int) -> NDArray[np.float64]:
+        torch = neural("torch")
+        lengths = [len(one["input_ids"]) for one in inputs]
+
+        def run(batch: Sequence[int]) -> Any:
+            tensors = {}
+            for name in inputs[0]:
+                pad = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
+                rows = [inputs[i][name] + [pad] * (lengths[batch[0]] - lengths[i]) for i in batch]
+                tensors[name] = torch.tensor(rows, device=self._device)
+            return self._model(**tensors).logits.float().tolist()
+
+        with inference(threads):
+            found = np.array(in_batches(lengths, BUDGETS[self._device], run))
+        if not np.isfinite(found).all():
+            raise InputError(
+                "The entailment model gave numbers that are not finite. Use precision=float32."
+            )
+        logits = np.full((len(inputs), 3), -np.inf)
+        logits[:, self._columns] = found
+        return logits
+
+
+@lru_cache(maxsize=1)
+def entailment_model(checkpoint: Checkpoint, runtime: Runtime) -> EntailmentModel:
+    return EntailmentModel(checkpoint, runtime)
+
+
+def label_columns(labels: Mapping[int, str], model: str) -> list[int]:
+    """For each of a model's classes, its column here. A guess could invert every score.
+
+    >>> label_columns({0: "CONTRADICTION", 1: "NEUTRAL", 2: "ENTAILMENT"}, "")
+    [2, 1, 0]
+    """
+    names = [str(labels[i]) for i in sorted(labels)]
+    columns = [_COLUMNS.get(re.sub("[^a-z]", "", name.lower()), -1) for name in names]
+    if ENTAILMENT not in columns or -1 in columns or not 1 < len(set(columns)) == len(columns):
+        raise InputError(
+            f"The classes of the model {model} are {listed(names)}, so it is not known which means "
+            f"entailment. Use a model such as {DEFAULT_MODEL}, or a folder whose config.json names "
+            "entailment, neutral and contradiction in id2label."
+        )
+    return columns
+
+
+def _softmax(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    powers: NDArray[np.float64] = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
