@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from textgauge.errors import InputError, listed
 from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.deberta import skip_unused_work
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
 
 DEFAULT_MODEL: Final = "cross-encoder/nli-deberta-v3-small"
@@ -63,6 +64,7 @@ class EntailmentModel:
         self._columns = label_columns(model.config.id2label, checkpoint.name)
         self._tokenizer = load_tokenizer(checkpoint)
         self._model, self._device = runtime.place(model), runtime.device
+        skip_unused_work(self._model)
         stated = self._tokenizer.model_max_length
         positions = getattr(model.config, "max_position_embeddings", None) or stated
         #: The most tokens in a pair, with the special ones.
@@ -92,8 +94,7 @@ class EntailmentModel:
     ) -> tuple[list[dict[str, list[int]]], tuple[bool, bool]]:
         """The model's inputs for one pair, and whether each of its two sides was too long."""
         texts = [[_SURROGATE.sub("\ufffd", text)] for text in (premise, hypothesis)]
-        # Text that spells a special token, such as [SEP], is only text.
-        whole = self._tokenizer(*texts, verbose=False, split_special_tokens=True)
+        whole = self._tokenizer(*texts, verbose=False)
         columns = {name: rows[0] for name, rows in whole.items()}
         if len(columns["input_ids"]) <= self.limit:
             return [columns], (False, False)
