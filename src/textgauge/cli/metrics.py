@@ -60,6 +60,7 @@ def _describe(spec: str) -> dict[str, Any]:
         "scale": list(metric.scale),
         "higher_is_better": metric.higher_is_better,
         "requires": list(metric.requires),
+        "requires_any": list(metric.requires_any),
         "additive": metric.not_additive is None,
         "options": [
             {
@@ -80,7 +81,8 @@ def _facts(entry: dict[str, Any]) -> tuple[str, str, str]:
     else:
         scale = f"{low:g} up" if math.isinf(high) else f"{low:g} to {high:g}"
     better = "higher" if entry["higher_is_better"] else "lower"
-    return scale, better, ", ".join(entry["requires"]) or "outputs alone"
+    needs = filter(None, [*entry["requires"], " or ".join(entry["requires_any"])])
+    return scale, better, ", ".join(needs) or "outputs alone"
 
 
 def _overview(entries: list[dict[str, Any]]) -> Table:

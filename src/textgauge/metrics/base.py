@@ -48,6 +48,8 @@ class Metric(ABC):
     scale: ClassVar[tuple[float, float]] = (0, 100)
     #: The columns of the corpus that it reads, besides the hypotheses.
     requires: ClassVar[tuple[str, ...]] = ("references",)
+    #: Columns of which it needs one, whichever is there.
+    requires_any: ClassVar[tuple[str, ...]] = ()
     #: None if the corpus score is a function of summed statistics; otherwise the reason it is not.
     not_additive: ClassVar[str | None] = None
     #: Whether scores are shown as percentages, which need fewer decimal places.
@@ -188,6 +190,9 @@ class Metric(ABC):
         for column in self.requires:
             if getattr(corpus, column) is None:
                 raise InputError(f"{self.name} needs {column}. Give {_HOW_TO_GIVE[column]}.")
+        if self.requires_any and all(getattr(corpus, c) is None for c in self.requires_any):
+            ways = "; or ".join(_HOW_TO_GIVE[column] for column in self.requires_any)
+            raise InputError(f"{self.name} needs {' or '.join(self.requires_any)}. Give {ways}.")
         if "references" in self.requires and corpus.references is not None:
             lacking = np.flatnonzero(corpus.references.counts == 0)
             if lacking.size:
