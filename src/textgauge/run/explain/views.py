@@ -19,7 +19,7 @@ _TITLES: Final = {
     "difference": "The segments with most effect on the difference",
 }
 # Shown by the marks, or in lines of their own.
-_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment")
+_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment", "faults")
 
 
 def as_text(findings: Findings, *, styled: bool = False) -> str:
@@ -130,6 +130,8 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
             yield "invented", ", ".join(case.faults.invented)
         if case.faults.omitted:
             yield "omitted", _records(case.faults.omitted)
+    elif "faults" in details:
+        yield from ((fault["kind"], fault["text"]) for fault in details["faults"])
     elif partly := [use for use in found.records if use.coverage < 1]:
         yield (
             "not covered",
