@@ -1,0 +1,1 @@
+"""Metrics that hold a text against its table or source, and need no reference."""
