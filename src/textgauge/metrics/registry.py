@@ -38,6 +38,8 @@ _BUILT_IN: Final = {
     "meteor15": "overlap.meteor15.metric:Meteor15",
     "faithfulness": "grounded.faithfulness:Faithfulness",
     "slot_error": "grounded.slot_error:SlotError",
+    "bertscore": "embedding.bertscore:BertScore",
+    "moverscore": "embedding.moverscore:MoverScore",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 
