@@ -14,6 +14,7 @@ from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
 OPTIONS = {
+    "faithfulness": {"overflow": "cut"},
     "bertscore": {"model": "distilbert-base-uncased"},
 }
 
