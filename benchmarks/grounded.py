@@ -14,7 +14,7 @@ import textgauge as tg
 from textgauge.models.entailment import EntailmentModel, Judgements
 
 FAITHFULNESS = "faithfulness:device=cpu,precision=float32"
-ARTICLES = 8
+ARTICLES = 3
 
 
 def keep_logits(path):

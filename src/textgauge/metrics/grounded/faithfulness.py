@@ -91,7 +91,7 @@ class Faithfulness(NeuralMetric):
         return {"support": means[_SUPPORT], **coverage, "score": means[_SCORE]}
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        long, cut, bare = map(np.flatnonzero, statistics[..., _LONG:].any(axis=0).T)
+        long, cut, bare = map(np.flatnonzero, statistics[..., _LONG:].max(axis=0).T)
         tabled = self._reads_tables(corpus)
         if tabled and self.against == "auto" and corpus.sources is not None:
             yield (
@@ -147,7 +147,8 @@ class Faithfulness(NeuralMetric):
             sentences = read_sentences(text)
             if len(sentences) != len(reading.sentences):  # the normal form made or ended some
                 sentences = []
-            spans, faults = [], []
+            spans: list[Span] = []
+            faults = []
             for sentence, score in zip(sentences, reading.support, strict=False):
                 strays = _strays(text, sentence, known, "table" if tabled else "source")
                 spans += _spans(sentence, score, strays)
