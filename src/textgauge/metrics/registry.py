@@ -45,6 +45,8 @@ _BUILT_IN: Final = {
     "wmd": "embedding.movers:Wmd",
     "sms": "embedding.movers:Sms",
     "yisi": "embedding.yisi:Yisi",
+    "faithfulness": "grounded.faithfulness:Faithfulness",
+    "slot_error": "grounded.slot_error:SlotError",
     "bertscore": "embedding.bertscore:BertScore",
     "moverscore": "embedding.moverscore:MoverScore",
 }
