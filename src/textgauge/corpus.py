@@ -18,6 +18,9 @@ LONGEST_TEXT: Final = 1_000_000
 #: Records, each (attribute, value) or (head, relation, tail).
 Table = tuple[tuple[str, ...], ...]
 
+#: For each content unit of a segment, its raters' votes on whether one output holds it.
+Votes = tuple[tuple[float, ...], ...]
+
 
 class Trait:
     """What one pass over a column notes about each text, as bits."""
@@ -86,7 +89,7 @@ class References:
 
 
 #: The optional columns with one value for each segment.
-COLUMNS: Final = ("ids", "sources", "tables", "contexts", "units", "documents")
+COLUMNS: Final = ("ids", "sources", "tables", "contexts", "units", "unit_weights", "documents")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,6 +107,9 @@ class Corpus:
     tables: tuple[Table, ...] | None = None
     contexts: tuple[tuple[str, ...], ...] | None = None
     units: tuple[tuple[str, ...], ...] | None = None
+    unit_weights: tuple[tuple[float, ...], ...] | None = None
+    #: By system, for those that have any. The metric that reads them checks that they fit `units`.
+    unit_labels: Mapping[str, tuple[Votes, ...]] = field(default_factory=dict)
     documents: tuple[str, ...] | None = None
     tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: By system, then by dimension: each segment's ratings, one a rater, and none if it is unrated.
@@ -137,6 +143,7 @@ class Corpus:
             self,
             systems={name: Texts(pick(texts)) for name, texts in self.systems.items()},
             references=self.references.select(segments) if self.references else None,
+            unit_labels=pick_each(self.unit_labels),
             tags=pick_each(self.tags),
             ratings={name: pick_each(own) for name, own in self.ratings.items()},
             outside_scores={name: pick_each(own) for name, own in self.outside_scores.items()},

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import LONGEST_TEXT, Corpus, References, Table, Texts, Trait
+from textgauge.corpus import LONGEST_TEXT, Corpus, References, Table, Texts, Trait, Votes
 from textgauge.errors import InputError, counted, quoted
 
 T = TypeVar("T")
@@ -28,6 +28,8 @@ def build_corpus(
     tables: object = None,
     contexts: object = None,
     units: object = None,
+    unit_weights: object = None,
+    unit_labels: object = None,
     documents: object = None,
     tags: object = None,
     warnings: Iterable[str] = (),
@@ -53,6 +55,17 @@ def build_corpus(
             f"tags is {_describe(tags)}. Give a dict from a tag's name to its value in each "
             "segment, such as {'domain': ['news', 'chat']}."
         )
+    if unit_labels is not None and not isinstance(unit_labels, Mapping):
+        raise InputError(
+            f"unit_labels is {_describe(unit_labels)}. Give a dict from each system's name to the "
+            "labels of its segments."
+        )
+    if strangers := [name for name in unit_labels or () if name not in hypotheses]:
+        raise InputError(
+            f"unit_labels names {quoted(strangers[0])}, which is not a system. Use the same names "
+            "as in systems."
+        )
+    labelled = "unit_labels" + ("[{!r}]" if "{" in label else "")
     corpus = Corpus(
         systems=hypotheses,
         references=None if references is None else _references(references, size),
@@ -61,6 +74,12 @@ def build_corpus(
         tables=column("tables", tables, as_table),
         contexts=column("contexts", contexts, _strings),
         units=column("units", units, _strings),
+        unit_weights=column("unit_weights", unit_weights, as_numbers),
+        unit_labels={
+            name: column(labelled.format(name), values, as_votes) or ()
+            for name, values in (unit_labels or {}).items()
+            if values is not None
+        },
         documents=column("documents", documents, _label),
         tags={
             str(name): column(f"tags[{name!r}]", _items(values, f"tags[{name!r}]"), _label) or ()
@@ -153,6 +172,25 @@ def _label(value: object, place: str) -> str:
 def _strings(value: object, place: str) -> tuple[str, ...]:
     items = (value,) if isinstance(value, str) else _items(value, place)
     return tuple(_text(item, f"Item {k + 1} of {place}") for k, item in enumerate(items))
+
+
+def as_numbers(value: object, place: str) -> tuple[float, ...]:
+    found = []
+    for k, item in enumerate(_items(value, place)):
+        if not isinstance(item, np.bool_ | numbers.Real) or not abs(cast(float, item)) < 1e300:
+            raise InputError(f"Item {k + 1} of {place} is {_describe(item)}. Give a finite number.")
+        found.append(float(item))
+    return tuple(found)
+
+
+def as_votes(value: object, place: str) -> Votes:
+    """For each unit a number, or a list of them in which None or NaN is a rater who gave none."""
+    found = []
+    for k, item in enumerate(_items(value, place)):
+        votes = item if isinstance(item, list | tuple | np.ndarray) else [item]
+        given = [vote for vote in votes if vote is not None and vote == vote]
+        found.append(as_numbers(given, f"the votes on unit {k + 1} of {place}"))
+    return tuple(found)
 
 
 def as_table(value: object, place: str) -> Table:

@@ -84,7 +84,8 @@ _OPTIONS = (
         metavar="ROLE=NAME",
         multiple=True,
         callback=_roles,
-        help="The field for system, source, table, context, units or document. ROLE= is none.",
+        help="The field for system, source, table, context, units, unit_weights, unit_labels or "
+        "document. ROLE= is none.",
     ),
     click.option("--input-format", type=_FORMAT, help="The format of HYP, whatever its name."),
     click.option("--reference-format", type=_FORMAT, help="The same for -r."),

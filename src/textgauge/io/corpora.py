@@ -9,7 +9,7 @@ from textgauge.errors import counted, listed
 from textgauge.io.alignment import Part
 from textgauge.validation import build_corpus
 
-_OF_THE_SYSTEM = ("hypotheses", "ratings/", "outside_scores/")
+_OF_THE_SYSTEM = ("hypotheses", "unit_labels", "ratings/", "outside_scores/")
 
 
 def build_corpora(systems: Mapping[str, Part], warnings: Sequence[str]) -> list[Corpus]:
@@ -76,6 +76,7 @@ def _corpus(group: Mapping[str, Part], warnings: Sequence[str]) -> Corpus:
         {name: part.columns["hypotheses"] for name, part in group.items()},
         first.columns.get("references"),
         **columns,
+        unit_labels={name: part.columns.get("unit_labels") for name, part in group.items()},
         tags=_family(first, "tags/"),
         warnings=warnings,
     )

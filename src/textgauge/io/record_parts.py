@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -14,6 +15,7 @@ from textgauge.io.missing import note_missing, without_missing
 from textgauge.io.options import Inputs
 from textgauge.io.rows import BARE, Records, plain
 from textgauge.io.tables import read_table
+from textgauge.validation import as_numbers, as_votes
 
 Columns = dict[str, Sequence[Any]]
 
@@ -40,6 +42,8 @@ _ROLES: dict[str, tuple[str, Callable[[Records, str], Sequence[Any]]]] = {
     "table": ("tables", _tables),
     "context": ("contexts", values.text_lists),
     "units": ("units", values.text_lists),
+    "unit_weights": ("unit_weights", partial(values.number_lists, read=as_numbers)),
+    "unit_labels": ("unit_labels", partial(values.number_lists, read=as_votes)),
     "document": ("documents", values.labels),
 }
 #: Fields of ratings, and the prefix of their dimensions. The last two are SummEval's.
@@ -117,6 +121,7 @@ def _reference_rows(records: Records, inputs: Inputs, key: str | None) -> Part:
     if not inputs.reference_fields:
         fields.note_other_references(records, own, taken)
     columns = {"references": _references(records, own)} | _descriptions(records, inputs, taken)
+    columns.pop("unit_labels", None)  # they judge that file's outputs, not those being scored
     part = _part(records, columns, key, inputs)
     if part.ids is not None:
         # A file of outputs repeats each segment's references for every system.

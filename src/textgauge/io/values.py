@@ -5,6 +5,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -136,6 +137,28 @@ def numbers(records: Records, field: str) -> dict[str, list[tuple[float, ...]]]:
                     if name not in found:
                         found[name] = [()] * len(records.rows)
                     found[name][i] += tuple(given)
+    return found
+
+
+def number_lists(
+    records: Records, field: str, read: Callable[[object, str], tuple[Any, ...]]
+) -> list[tuple[Any, ...]]:
+    """A list in each row, as `read` checks it.
+
+    A faulty row is left empty, so that only a metric which needs that list refuses the file.
+    """
+    found, faults = [], []
+    for i, value in enumerate(records.column(field)):
+        if isinstance(value, str):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value or "[]")
+        try:
+            found.append(() if value is None else read(value, quoted(field)))
+        except InputError as error:
+            found.append(())
+            faults.append(f"{records.place(i)}: {error}")
+    if faults:
+        records.warnings.append(f"{faults[0]} It was left out in {counted(len(faults), 'row')}.")
     return found
 
 

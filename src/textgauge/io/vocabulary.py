@@ -42,6 +42,8 @@ ROLES: Final = {
     "table": (*_names("table tables triples tripleset infobox"), *MEANING),
     "context": _names("context contexts history"),
     "units": _names("units scus contentunits"),
+    "unit_weights": _names("unitweights scuweights"),
+    "unit_labels": _names("unitlabels sculabels"),
     "document": _names("doc docid documentid docname document"),
 }
 

@@ -19,6 +19,7 @@ from textgauge.threads import thread_count
 from textgauge.validation import build_corpus
 
 Metrics = Iterable[str | Metric] | str | Metric | None
+UnitLabels = Iterable[Iterable[float | Iterable[float | None]]]
 
 _SOLE_SYSTEM = "the system"
 
@@ -32,6 +33,8 @@ def score(
     tables: Iterable[Any] | None = None,
     contexts: Iterable[Iterable[str] | str] | None = None,
     units: Iterable[Iterable[str]] | None = None,
+    unit_weights: Iterable[Iterable[float]] | None = None,
+    unit_labels: UnitLabels | None = None,
     protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
@@ -41,7 +44,8 @@ def score(
     `references[i]` holds the references of segment `i`: a list, or one string. `metrics` are names,
     specs, signatures or `Metric` objects; by default bleu, chrf and rougeL. `protocol` names a
     field's usual metrics, to which `metrics` are added. `lang` is the language of the outputs, and
-    picks the tokeniser of each metric that is named without one.
+    picks the tokeniser of each metric that is named without one. `unit_labels[i][k]` says whether
+    people found `units[i][k]` in the output: 0 or 1, or a list of raters' votes.
 
     >>> scores = score(["Heck no !"], [["Heck yes !"]], ["bleu:order=1", "ter"])
     >>> scores
@@ -55,6 +59,8 @@ def score(
         tables=tables,
         contexts=contexts,
         units=units,
+        unit_weights=unit_weights,
+        unit_labels={_SOLE_SYSTEM: unit_labels},
         label="hypotheses",
     )
     return run_metrics([corpus], chosen, threads, lang)[_SOLE_SYSTEM]
@@ -69,6 +75,8 @@ def evaluate(
     tables: Iterable[Any] | None = None,
     contexts: Iterable[Iterable[str] | str] | None = None,
     units: Iterable[Iterable[str]] | None = None,
+    unit_weights: Iterable[Iterable[float]] | None = None,
+    unit_labels: Mapping[str, UnitLabels] | None = None,
     ids: Iterable[str | int] | None = None,
     documents: Iterable[str | int] | None = None,
     tags: Mapping[str, Iterable[str | int]] | None = None,
@@ -95,6 +103,8 @@ def evaluate(
         tables=tables,
         contexts=contexts,
         units=units,
+        unit_weights=unit_weights,
+        unit_labels=unit_labels,
     )
     return run_metrics([corpus], chosen, threads, lang)
 

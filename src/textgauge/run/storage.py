@@ -172,6 +172,7 @@ def _fields(corpus: Corpus) -> dict[str, object]:
         "systems": dict(corpus.systems),
         "references": list(corpus.references) if corpus.references else None,
         **{name: getattr(corpus, name) for name in COLUMNS},
+        "unit_labels": dict(corpus.unit_labels),
         "tags": dict(corpus.tags),
         "ratings": {system: dict(own) for system, own in corpus.ratings.items()},
         "outside_scores": {system: dict(own) for system, own in corpus.outside_scores.items()},
@@ -180,7 +181,8 @@ def _fields(corpus: Corpus) -> dict[str, object]:
 
 
 def _corpus(fields: Mapping[str, Any]) -> Corpus:
-    columns = {name: fields[name] for name in (*COLUMNS, "tags")}
+    fields = {"unit_weights": None, "unit_labels": None, **fields}  # earlier runs lack them
+    columns = {name: fields[name] for name in (*COLUMNS, "unit_labels", "tags")}
     corpus = build_corpus(fields["systems"], fields["references"], **columns)
 
     def by_system(name: str, read: Any) -> dict[str, dict[str, Any]]:
