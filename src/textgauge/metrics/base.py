@@ -2,7 +2,7 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -92,6 +92,10 @@ class Metric(ABC):
     def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
         """Options that follow from the name that was asked for, or from the outputs' language."""
         return {}
+
+    def settled(self, corpora: Sequence[Corpus]) -> Self:
+        """This metric with the options filled in that depend on which inputs there are."""
+        return self
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
         """A first pass over the whole corpus, for weights such as IDF. It may refuse it."""

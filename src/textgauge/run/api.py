@@ -163,7 +163,7 @@ def run_metrics(
         for key, metric in metrics.items()
         if metric.signed_version is not None
     ]
-    metrics = {key: metric.pinned() for key, metric in metrics.items()}
+    metrics = {key: metric.settled(corpora).pinned() for key, metric in metrics.items()}
     for corpus in corpora:
         for metric in metrics.values():
             metric.check_inputs(corpus)

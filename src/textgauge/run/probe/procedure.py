@@ -38,7 +38,7 @@ def probe_corpora(
         raise InputError(f"The seed cannot be {quoted(seed)}. Give a whole number from 0 up.")
     threads = thread_count(threads)
     notes = [warning for corpus in corpora for warning in corpus.warnings]
-    usable = {key: m.pinned() for key, m in metrics.items() if m.not_additive is None}
+    usable = {key: m for key, m in metrics.items() if m.not_additive is None}
     reason = "judges a whole set of outputs, and cannot prefer one text to another"
     if not usable:
         raise InputError(f"{next(iter(metrics))} {reason}. Probe a metric such as chrf.")
@@ -52,6 +52,7 @@ def probe_corpora(
     }
     # One corpus, so that a fitted metric weighs every text alike, and never sees a held-out one.
     corpus = replace(trials.corpus, systems={_INTACT: Texts(trials.intact), **columns})
+    usable = {key: metric.settled([corpus]).pinned() for key, metric in usable.items()}
     for metric in usable.values():
         metric.check_inputs(corpus)
     with progress_bar("Probing", len(usable) * len(corpus) * len(corpus.systems)) as advance:
