@@ -20,6 +20,7 @@ _TITLES: Final = {
 }
 # Shown by the marks, or in lines of their own.
 _NOT_FIGURES: Final = ("reference", "references", "steps", "alignment")
+_OF_UNITS: Final = ("units_found", "units_missed", "presence", "weights")
 
 
 def as_text(findings: Findings, *, styled: bool = False) -> str:
@@ -140,10 +141,12 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
         yield "edits", "; ".join(f"{step['edit']} {_sides(step)}" for step in steps)
     if loose := [link for link in details.get("alignment", ()) if link["stage"] != "exact"]:
         yield "aligned", "; ".join(f"{_sides(link)} ({link['stage']})" for link in loose)
+    for fate in ("found", "missed"):
+        yield from ((f"unit {fate}", unit) for unit in details.get(f"units_{fate}", ()))
     figures = [
         f"{name.replace('_', ' ')} {_figure(value)}"
         for name, value in details.items()
-        if name not in _NOT_FIGURES and value != []
+        if name not in _NOT_FIGURES + _OF_UNITS and value != []
     ]
     if figures:
         yield "parts", "; ".join(figures)
