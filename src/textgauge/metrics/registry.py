@@ -36,6 +36,8 @@ _BUILT_IN: Final = {
     "self_bleu": "diversity.self_bleu:SelfBleu",
     "repetition": "diversity.repetition:Repetition",
     "meteor15": "overlap.meteor15.metric:Meteor15",
+    "pyramid": "pyramid.metric:Pyramid",
+    "perplexity": "perplexity:Perplexity",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

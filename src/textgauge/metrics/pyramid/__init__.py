@@ -1,0 +1,1 @@
+"""The Pyramid method: how much of the content of the references an output holds."""
