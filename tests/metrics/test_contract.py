@@ -9,11 +9,16 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
-OPTIONS = {}
+OPTIONS = {
+    # With units unset, it would do without whichever input a test takes away.
+    "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
+    "perplexity": {"model": LANGUAGE_WITHOUT_Z},
+}
 
 ENGLISH = [
     "the ferry left the harbour before dawn with a cargo of wool and salt",
