@@ -1,4 +1,4 @@
-"""Automatic Pyramid against people's labels on REALSumm. It takes about five minutes on a core.
+"""Automatic Pyramid against people's labels on REALSumm. Each part takes minutes on a core.
 
 In the order of their ids, the first, third... documents are for development, and the others for
 the figures. Systems take turns in the order of their names.
@@ -60,9 +60,9 @@ def fit(rows):
     print_table(["units", "log-odds", "overlap", "threshold"], [[len(z), *weights.round(2)]])
 
 
-def report(rows):
+def accuracy(rows):
     labels = [np.array(row["scu_labels"]) for row in rows]
-    truth, human = np.concatenate(labels), [own.mean() for own in labels]
+    truth = np.concatenate(labels)
     start = time.process_time()
     given = presences(rows, [row["scus"] for row in rows])
     print(
@@ -76,14 +76,13 @@ def report(rows):
         [[k, f"{(g == truth).mean():.1%}", f"{g.mean():.1%}"] for k, g in guesses.items()],
     )
 
+
+def extraction(rows):
+    human = [np.mean(row["scu_labels"]) for row in rows]
     references = [row["references"][0] for row in rows]
     parses = parse_texts(DEFAULT_PARSER, references)
     extracted = presences(rows, [extract_units(text, parses[text]) for text in references])
-    scores = {
-        f"units={name},presence={rule}": [own.mean() for own in found[rule]]
-        for name, found in (("given", given), ("extracted", extracted))
-        for rule in RULES
-    }
+    scores = {f"presence={rule}": [own.mean() for own in extracted[rule]] for rule in RULES}
     scores["rouge1 recall"] = [
         tg.score([row["hypothesis"]], [text], "rouge1:stem=true")["rouge1"].details["recall"]
         for row, text in zip(rows, references, strict=True)
@@ -99,14 +98,16 @@ def report(rows):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--fit", action="store_true", help="fit blend on the development half")
+    parser.add_argument("part", choices=["fit", "accuracy", "extraction"])
     options = parser.parse_args()
     with gzip.open(options.data / "realsumm" / "rated.jsonl.gz", "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
-    if options.fit:
+    if options.part == "fit":
         fit(subset(rows, 0, [0]))
+    elif options.part == "accuracy":
+        accuracy(subset(rows, 1, [0, 12]))
     else:
-        report(subset(rows, 1, [0, 12]))
+        extraction(subset(rows, 1, [0, 12])[:40])
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def extract_units(text: str, parse: Parse) -> list[str]:
     for root in parse.children(ROOT):
         sentence = parse.subtree(root)
         found = [unit for word in sentence for unit in _units_of(parse, word)]
-        units += (_spelled(text, parse, unit) for unit in found or [sentence])
+        units += (_spelled(text, parse, unit) for unit in found or [set(sentence)])
     return [unit for unit in dict.fromkeys(units) if any(map(str.isalnum, unit))]
 
 

@@ -265,8 +265,8 @@ class Pyramid(Metric):
                 f"tokens in {corpus.cite(cut)}, and was cut. Split it into single facts."
             )
         english = self.model == DEFAULT_MODEL or self.parser == DEFAULT_PARSER
-        texts = tuple(filter(str.strip, next(iter(corpus.systems.values()))))
-        if english and texts and not looks_english(texts):
+        filled = tuple(filter(str.strip, next(iter(corpus.systems.values()))))
+        if english and filled and not looks_english(filled):
             yield (
                 f"{self.name}: the outputs do not look like English, which the default model and "
                 "parser are for. Name others with model= and parser=."
