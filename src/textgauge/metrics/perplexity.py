@@ -102,7 +102,7 @@ class Perplexity(NeuralMetric):
     def details(self, totals: Array) -> Details:
         """Empty outputs have no part in these. A figure is left out where it has no value."""
         loss = float(totals[_LOSS])
-        details: Details = {"log_likelihood": -loss, "empty": int(totals[_EMPTY])}
+        details: Details = {"log_likelihood": 0 - loss, "empty": int(totals[_EMPTY])}
         for unit, column in (("token", _TOKENS), ("word", _WORDS), ("byte", _BYTES)):
             details[f"{unit}s"] = count = int(totals[column])
             if loss < _LARGEST_EXPONENT * count:
