@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
 
@@ -16,6 +17,9 @@ from textgauge.validation import build_corpus
 OPTIONS = {
     "faithfulness": {"overflow": "cut"},
     "bertscore": {"model": "distilbert-base-uncased"},
+    # With units unset, it would do without whichever input a test takes away.
+    "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
+    "perplexity": {"model": LANGUAGE_WITHOUT_Z},
 }
 
 ENGLISH = [

@@ -49,6 +49,8 @@ _BUILT_IN: Final = {
     "slot_error": "grounded.slot_error:SlotError",
     "bertscore": "embedding.bertscore:BertScore",
     "moverscore": "embedding.moverscore:MoverScore",
+    "pyramid": "pyramid.metric:Pyramid",
+    "perplexity": "perplexity:Perplexity",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 
