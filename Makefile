@@ -55,10 +55,12 @@ $(VENV)/.base: $(BUILD_INPUTS) | $(BIN)/python
 
 $(VENV)/.dev: $(BUILD_INPUTS) constraints.txt | $(BIN)/python
 	$(call install,[dev])
+	scripts/install_parser_model.sh $(BIN)/python
 	@touch $(VENV)/.base $@
 
 $(VENV)/.bench: $(BUILD_INPUTS) constraints.txt | $(BIN)/python
 	$(call install,[dev$(COMMA)bench])
+	scripts/install_parser_model.sh $(BIN)/python
 	@touch $(VENV)/.base $(VENV)/.dev $@
 
 COMMA := ,

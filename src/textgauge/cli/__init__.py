@@ -3,6 +3,7 @@
 import importlib
 import io
 import logging
+import os
 import sys
 
 import click
@@ -60,6 +61,8 @@ def main(arguments: list[str] | None = None) -> None:
         # A redirected stream would take the locale's encoding, which on Windows is not UTF-8.
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    # POT would otherwise import PyTorch, which takes seconds, for a backend that is never used.
+    os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")
     logger, handler = logging.getLogger("textgauge"), _Warnings()
     logger.addHandler(handler)
     try:
