@@ -136,7 +136,7 @@ class MoverScore(ContextualMetric[_Bag]):
             if moved := self._move(bag, others[k]):
                 for ours, theirs in zip(bag.tokens.T, others[k].tokens.T, strict=False):
                     flow[np.ix_(ours, theirs)] += moved.plan
-            first, second = (Side(m.argmax(axis=1), m.any(axis=1)) for m in (flow, flow.T))
+            first, second = (Side(m.argmax(axis=1), m.max(axis=1) > 0) for m in (flow, flow.T))
             found.append(explain_partners(segment, k, (first, second), {"scores": scores}))
         return found
 
