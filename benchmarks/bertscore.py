@@ -1,6 +1,6 @@
 """BERTScore's speed beside bert-score, and how both encoder metrics agree with people.
 
-`speed` takes about a minute on one core, and `quality` several.
+Each part takes several minutes on one core.
 """
 
 import json
@@ -29,12 +29,19 @@ def rated(data):
     return [row["hypothesis"] for row in rows], [row["references"][0] for row in rows], ratings
 
 
+def news(data):
+    """Online-W against reference A: cased text, from one word to a paragraph."""
+    patterns = ("system-outputs/*Online-W*", "references/*ref.A.en")
+    paths = [next((data / "wmt22-de-en").glob(pattern)) for pattern in patterns]
+    return [path.read_text(encoding="utf-8").split("\n") for path in paths]
+
+
 def segments(spec, hypotheses, references):
     metric = tg.metric(spec)
     return np.array(tg.score(hypotheses, references, metric, threads=1)[metric.name].segments)
 
 
-def speed(hypotheses, references):
+def speed(name, hypotheses, references):
     """CPU time on one thread, with each model loaded beforehand and no vectors kept."""
     import torch
     from bert_score import BERTScorer
@@ -53,7 +60,7 @@ def speed(hypotheses, references):
         exact = scores if exact is None else exact
         drift = [f"{np.mean(scores - exact):+.5f}", f"{np.abs(scores - exact).max():.5f}"]
         rows.append([precision, f"{seconds:.1f}", f"{theirs / seconds:.1f}x", *drift])
-    print_table(["", "seconds", "speed", "drift of the mean", "largest drift"], rows)
+    print_table([name, "seconds", "speed", "drift of the mean", "largest drift"], rows)
 
 
 def quality(specs, hypotheses, references, ratings):
@@ -71,6 +78,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     hypotheses, references, ratings = rated(options.data)
     if options.part == "speed":
-        speed(hypotheses[:300], references[:300])
+        speed("WMT17", hypotheses[:300], references[:300])
+        speed("WMT22", *(texts[:300] for texts in news(options.data)))
     else:
         quality(options.metric or QUALITY, hypotheses, references, ratings)

@@ -4,14 +4,26 @@ import platform
 from functools import cache, partial
 from typing import Any, Final
 
+from textgauge.models.batches import BUDGETS
+
 _LARGEST: Final = 127
 _TINY: Final = 1e-30
+# Scaling takes several passes, so it goes by blocks of this many numbers, which stay in the cache.
+_BLOCK: Final = 1 << 17
 
 
 def speed_up(torch: Any, layer: Any) -> None:
     """Send it through oneDNN. PyTorch's default on x86, MKL, runs at half the speed on AMD's."""
     if _has_onednn(torch):
-        layer.forward = partial(_onednn_product, torch, layer.weight, layer.bias)
+        # A layer that is never run is never laid out.
+        weight = cache(partial(_laid_out, torch, layer.weight))
+        bias = layer.bias
+        layer.forward = lambda inputs: _onednn_product(torch, weight(), bias, inputs)
+
+
+def _laid_out(torch: Any, weight: Any) -> Any:
+    """The weights in oneDNN's own order, which it would otherwise make anew for each batch."""
+    return torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), BUDGETS["cpu"])
 
 
 def _onednn_product(torch: Any, weight: Any, bias: Any, inputs: Any) -> Any:
@@ -20,12 +32,13 @@ def _onednn_product(torch: Any, weight: Any, bias: Any, inputs: Any) -> Any:
 
 @cache
 def _has_onednn(torch: Any) -> bool:
-    """The operator is not public, so it is tried first."""
+    """The operators are not public, so they are tried first."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return False
     sample = torch.arange(6.0).reshape(2, 3)
     try:
-        return bool(_onednn_product(torch, sample, None, sample).equal(sample @ sample.T))
+        product = _onednn_product(torch, _laid_out(torch, sample), None, sample)
+        return bool(product.equal(sample @ sample.T))
     except (AttributeError, RuntimeError, TypeError):
         return False
 
@@ -37,17 +50,30 @@ def quantize(torch: Any, layer: Any) -> None:
     then wipe out the others', and a score depends on which texts were beside it.
     """
     rounded, scales = _rounded(torch, layer.weight)
-    weight, scales, bias = rounded.T.contiguous(), scales.flatten(), layer.bias
+    weight, scales = rounded.T.contiguous(), scales.flatten()
+    bias = torch.zeros_like(scales) if layer.bias is None else layer.bias
     layer.weight = torch.nn.Parameter(weight.T, requires_grad=False)
 
     def product(inputs: Any) -> Any:
         rows, own = _rounded(torch, inputs.reshape(-1, len(weight)))
-        outputs = (torch._int_mm(rows, weight) * own).mul_(scales)
-        return (outputs if bias is None else outputs.add_(bias)).view(*inputs.shape[:-1], -1)
+        sums = torch._int_mm(rows, weight)
+        outputs = sums.view(torch.float32)
+        for at in _blocks(sums):
+            torch.addcmul(bias, sums[at].float().mul_(scales), own[at], out=outputs[at])
+        return outputs.view(*inputs.shape[:-1], len(scales))
 
     layer.forward = product
 
 
 def _rounded(torch: Any, rows: Any) -> tuple[Any, Any]:
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=_TINY) / _LARGEST
-    return (rows / scales).round_().to(torch.int8).contiguous(), scales
+    rounded, scales = torch.empty(rows.shape, dtype=torch.int8), torch.empty(len(rows), 1)
+    for at in _blocks(rows):
+        block = rows[at]
+        scales[at] = block.abs().amax(dim=1, keepdim=True).clamp_(min=_TINY) / _LARGEST
+        rounded[at] = (block / scales[at]).round_()
+    return rounded, scales
+
+
+def _blocks(rows: Any) -> list[slice]:
+    step = max(1, _BLOCK // rows.shape[1])
+    return [slice(start, start + step) for start in range(0, len(rows), step)]
