@@ -18,10 +18,10 @@ from textgauge.models.runtime import Runtime
 from textgauge.models.word_vectors import DEFAULT_MODEL
 
 STATIC = ["embedding_average", "vector_extrema", "greedy_matching", "wmd", "sms", "yisi"]
-OTHERS = ["sms:variant=wms", "sms:variant=s+wms", "yisi:variant=0", "yisi:ngram=1,alpha=0.7"]
+OTHERS = ["sms:variant=wms", "sms:variant=s+wms", "yisi:variant=0", "yisi:order=1,alpha=0.7"]
 CONTEXTUAL = [
     "yisi:model=distilbert-base-uncased",
-    "yisi:model=distilbert-base-uncased,ngram=1,alpha=0.7",
+    "yisi:model=distilbert-base-uncased,order=1,alpha=0.7",
 ]
 
 
@@ -94,7 +94,7 @@ def main():
     elif given.encoders:
         romanian = rated(given.data / "mlqe-pe-ro-en/rated.jsonl.gz", split="test")
         print_table(["WMT17 de-en", *header], [[m, *agreement(m, *german)] for m in CONTEXTUAL])
-        specs = ["yisi:variant=2", "yisi:variant=2,ngram=1"]
+        specs = ["yisi:variant=2", "yisi:variant=2,order=1"]
         print_table(["MLQE-PE ro-en", *header], [[m, *agreement(m, *romanian)] for m in specs])
     else:
         tg.score(["warm"], ["up"], "wmd")

@@ -118,12 +118,19 @@ class Corpus:
     outside_scores: Mapping[str, Mapping[str, tuple[float, ...]]] = field(default_factory=dict)
     #: What was changed or guessed on the way in.
     warnings: tuple[str, ...] = ()
+    #: Where a run's systems cover different segments, all of those. See `test_set`.
+    pool: "Corpus | None" = field(default=None, repr=False)
     #: Work that several metrics share while they read this chunk; None if only one does. A copy
     #: made with `replace` starts without it, since its texts may differ.
     shared_work: dict[object, Any] | None = field(default=None, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(next(iter(self.systems.values())))
+
+    @property
+    def test_set(self) -> "Corpus":
+        """The references, sources and tables to learn weights from: the same for all systems."""
+        return self if self.pool is None else self.pool
 
     def select(self, segments: slice | Sequence[int]) -> Self:
         """The corpus of a range of segments (with explicit bounds) or of a list of them."""

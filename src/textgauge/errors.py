@@ -1,7 +1,8 @@
 """The one exception that textgauge raises on purpose, and the phrases its messages share."""
 
 import importlib
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 
 
@@ -49,6 +50,33 @@ def quoted(value: object, width: int = 60) -> str:
     return text if len(text) <= width + 2 else text[:width] + "..."
 
 
+def check_together(*checks: Callable[[], object]) -> None:
+    """Raise all of their refusals as one, so that mending the first does not uncover the next."""
+    messages = []
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            messages.append(str(error))
+    if messages:
+        raise InputError(" ; also: ".join(messages))
+
+
+def module_command(arguments: str) -> str:
+    """A command for this very Python: a bare `pip` may belong to another environment."""
+    import shlex
+    import shutil
+    from pathlib import Path
+
+    is_active = Path(shutil.which("python") or "").parent == Path(sys.executable).parent
+    return f"{'python' if is_active else shlex.quote(sys.executable)} -m {arguments}"
+
+
+def install_command(*extras: str) -> str:
+    """pip takes the extras from the installed textgauge, so this works without the clone."""
+    return module_command(f"pip install 'textgauge[{','.join(extras)}]'")
+
+
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:
@@ -56,5 +84,5 @@ def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     except ImportError as error:
         raise InputError(
             f"{purpose} needs {module}, which could not be imported ({error}). "
-            f"Install it with: pip install 'textgauge[{extra}]'"
+            f"Install it with: {install_command(extra)}"
         ) from error

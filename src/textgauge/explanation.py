@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 #: match: it earned credit. partial: it earned some (a stem, a synonym, a shifted phrase).
 #: unsupported: it is in the output, and neither the references nor the table give it credit.
 #: missing: it is in a reference, and the output lacks it.
@@ -34,6 +37,12 @@ class RecordUse:
 
     record: tuple[str, ...]
     coverage: float
+    #: Left out, it follows from the coverage: match for all of the record, and missing for none.
+    kind: Kind | None = None
+
+    def __post_init__(self) -> None:
+        usual = {0.0: "missing", 1.0: "match"}.get(self.coverage, "partial")
+        object.__setattr__(self, "kind", self.kind or usual)
 
 
 @dataclass(frozen=True)
@@ -44,3 +53,13 @@ class Explanation:
     records: tuple[RecordUse, ...] = ()
     #: The metric's own account in JSON's types, such as BLEU's precisions or TER's edits.
     details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    """Each text's tokens, without the model's special ones, and their cosines."""
+
+    hypothesis: tuple[str, ...]
+    reference: tuple[str, ...]
+    #: Indexed [token of the hypothesis, token of the reference].
+    values: NDArray[np.float64]

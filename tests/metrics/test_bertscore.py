@@ -117,7 +117,7 @@ def test_the_seed_and_not_the_order_chooses_the_baseline(tmp_path):
 def test_idf_from_one_reference_falls_back_and_warns():
     found = scored(["rain fell"], ["rain fell"], idf=True)
     assert found["bertscore"].score == pytest.approx(1)
-    assert any("only 1 reference" in warning for warning in found.warnings)
+    assert any("only 1 text" in warning for warning in found.warnings)
     assert any("IDF of 0 in segment 1" in warning for warning in found.warnings)
 
 
@@ -136,9 +136,13 @@ def test_text_that_the_model_drops_scores_zero():
     assert any("finds no token" in warning for warning in found.warnings)
 
 
-def test_an_english_model_on_another_script_warns():
+def test_an_english_model_on_another_language_warns():
     found = scored(["идёт дождь"], ["шёл дождь"], model="roberta-base", layer=1)
-    assert any("trained on English" in warning for warning in found.warnings)
+    assert any("do not look like English" in warning for warning in found.warnings)
+    german = ["Der Regen fiel die ganze Nacht auf den kleinen Hafen. " * 3]
+    for name in ("bertscore", "moverscore", "yisi"):
+        found = tg.score(german, german, f"{name}:model=distilbert-base-uncased")
+        assert any("do not look like English" in warning for warning in found.warnings)
 
 
 def test_nearest_tokens_in_blocks(monkeypatch):

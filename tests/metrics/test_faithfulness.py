@@ -88,3 +88,36 @@ def test_explain_names_the_sentence_and_the_record(cli, write):
     shown = cli("explain", write("rows.jsonl", [json.dumps(row)]), "-m", "faithfulness").out
     assert "unsupported  She won 12 medals in Lisbon. (0.00; not found: 12, Lisbon)" in shown
     assert "missing      Ada_Reed | occupation | Pilot" in shown
+
+
+def test_the_signature_says_what_was_read():
+    for column, inputs in (("tables", [TABLE]), ("sources", [GOOD])):
+        found = tg.score([PARTIAL], metrics="faithfulness", **{column: inputs})
+        assert f"against={column}" in found["faithfulness"].signature
+
+
+def test_systems_are_never_held_against_different_things(cli, write):
+    rows = [
+        {"id": 1, "system": "a", "hypothesis": GOOD, "table": TABLE},
+        {"id": 1, "system": "b", "hypothesis": GOOD, "source": GOOD},
+    ]
+    files = [write(f"{row['system']}.jsonl", [json.dumps(row)]) for row in rows]
+    assert "needs tables for b" in cli("score", *files, "-m", "faithfulness").refusal
+
+
+def test_unknown_tokens_warn():
+    texts = [PARTIAL, "ᚠᚢᚦ ᚨᚱᚲ ᚷᚹᚺ"]
+    found = tg.score(
+        texts, sources=[GOOD] * 2, units=[[PARTIAL]] * 2, metrics="faithfulness,pyramid"
+    )
+    assert (
+        sum("unknown to" in warning and "in segment 2." in warning for warning in found.warnings)
+        == 2
+    )
+
+
+def test_explaining_does_not_run_the_model_again(monkeypatch):
+    run = tg.evaluate({"a": [PARTIAL]}, tables=[TABLE], metrics="faithfulness")
+    monkeypatch.setattr(run["a"]["faithfulness"].metric._judge(), "_model", None)
+    (case,) = run.explain().cases
+    assert [use.kind for use in case.explanation.records] == ["match", "missing"]

@@ -49,7 +49,7 @@ def test_a_worked_example(write, vectors):
         | {"phrase_precision": phrase_precision, "phrase_recall": phrase_recall}
         | {"frame_precision": frame_precision, "frame_recall": frame_recall}
     )
-    assert any("only 1 reference" in warning for warning in found.warnings)
+    assert any("only 1 text" in warning for warning in found.warnings)
 
 
 def test_frames_weigh_by_their_words_and_equal_predicates_pair_by_their_arguments(write, vectors):
@@ -64,7 +64,7 @@ def test_frames_weigh_by_their_words_and_equal_predicates_pair_by_their_argument
     "references", [REFERENCES, list(zip(REFERENCES, OUTPUTS[::-1], strict=True))]
 )
 def test_without_frames_it_is_yisi(references):
-    scores = tg.score(OUTPUTS, references, ["meant:beta=0,alpha=0.7", "yisi:ngram=2,alpha=0.7"])
+    scores = tg.score(OUTPUTS, references, ["meant:beta=0,alpha=0.7", "yisi:order=2,alpha=0.7"])
     assert scores["meant"].segments == pytest.approx(scores["yisi"].segments)
 
 
@@ -115,7 +115,7 @@ def test_a_reference_without_a_predicate_is_reported():
     ("rows", "message"),
     [
         ([line("man bit")], "no line for 1 text, such as 'dog bit'"),
-        (["", "{"], "line 2: .*Write it as"),
+        (["", "{"], "not valid JSON in the value that starts on line 2"),
         (['{"text": "dog bit", "frames": [{"predicate": "bit"}]}'], "line 1: .*Write it as"),
         (['["dog bit"]'], "line 1: .*Write it as"),
         ([line("dog bit", ("bit", {"agent": "dog"}))], "line 1: 'agent' is no role"),

@@ -65,7 +65,11 @@ def plain_distance(first, second):
 def test_v1_equals_a_linear_program(model, write, n, subwords, stop_words):
     sides = (plain_bags(model, own, n, subwords, stop_words) for own in (HYPOTHESES, REFERENCES))
     expected = [1 - plain_distance(*pair) for pair in zip(*sides, strict=True)]
-    options = {"ngram": n, "subwords": subwords, "stop_words": write("stop.txt", stop_words)}
+    options = {
+        "order": n,
+        "subwords": subwords,
+        "stopwords": write("stop.txt", [*map(str.title, stop_words)]),
+    }
     run = tg.evaluate(
         {"other": REFERENCES, "a": HYPOTHESES},
         REFERENCES,

@@ -50,7 +50,11 @@ def test_the_published_score_needs_no_options_and_no_pytorch(data):
 
 @pytest.mark.parametrize(
     ("spec", "expected"),
-    [("pyramid", 6 / 13), ("pyramid:form=modified", 6 / 11), ("pyramid:form=original", 6 / 9)],
+    [
+        ("pyramid", 6 / 13),
+        ("pyramid:variant=modified", 6 / 11),
+        ("pyramid:variant=original", 6 / 9),
+    ],
 )
 def test_a_worked_example(spec, expected):
     found = labelled(spec, [1, 0, 1, 0, 0, 0, 1], [4, 3, 2, 2, 1, 1, 0])
@@ -66,14 +70,14 @@ def test_the_divisor_is_the_best_that_any_summary_of_that_size_could_do():
         earned = sum(itertools.compress(weights, labels))
         for form, size in ("original", sum(labels)), ("modified", math.ceil(sum(weights) / 4)):
             best = max(map(sum, itertools.combinations(weights, size)))
-            found = labelled(f"pyramid:form={form}", labels, weights)["pyramid"].score
+            found = labelled(f"pyramid:variant={form}", labels, weights)["pyramid"].score
             assert found == pytest.approx(100 * earned / (best or 1))
 
 
 def test_summaries_stands_in_for_the_references():
     with pytest.raises(tg.InputError, match="summaries=N"):
-        labelled("pyramid:form=modified", [1, 1], [3, 1], references=1)
-    found = labelled("pyramid:form=modified,summaries=4", [1, 1], [3, 1], references=1)
+        labelled("pyramid:variant=modified", [1, 1], [3, 1], references=1)
+    found = labelled("pyramid:variant=modified,summaries=4", [1, 1], [3, 1], references=1)
     assert found["pyramid"].score == pytest.approx(400 / 3)
 
 
@@ -85,7 +89,7 @@ def test_votes():
 
 
 def test_original_warns_without_units_from_outside_the_pyramid():
-    assert "weight 0" in labelled("pyramid:form=original", [1, 0], [2, 1]).warnings[0]
+    assert "weight 0" in labelled("pyramid:variant=original", [1, 0], [2, 1]).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -98,9 +102,9 @@ def test_original_warns_without_units_from_outside_the_pyramid():
         ("pyramid", [1, 0], [1], "1 weight for 2 units"),
         ("pyramid", [1, 0], [1, -1], "negative"),
         ("pyramid", [1, 0], [1, math.nan], "finite"),
-        ("pyramid:form=modified", [1, 0], None, "needs the units' weights"),
+        ("pyramid:variant=modified", [1, 0], None, "needs the units' weights"),
         ("pyramid:presence=labels,model=x", [1], None, "cannot take both"),
-        ("pyramid:units=extracted,form=modified", [1], None, "cannot take both"),
+        ("pyramid:units=extracted,variant=modified", [1], None, "cannot take both"),
     ],
 )
 def test_what_does_not_fit_is_refused(spec, labels, weights, message):

@@ -101,10 +101,23 @@ def test_synonyms_count_and_are_signed(write):
 
 
 @pytest.mark.parametrize(
-    "content", ["area: north", "[]", '{"a": ["b"]}', '{"a": {"b": "c"}}', b"\xff"]
+    "content", ["area: north", "[]", '{"a": ["b"]}', '{"a": {"b": "c"}}', "{} {}"]
 )
 def test_bad_synonyms_are_refused(write, content):
     with pytest.raises(tg.InputError, match=r"words\.json.*Give JSON"):
+        errors("x", "a[b]", tg.metric("slot_error", synonyms=write("words.json", content)))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"a": {"b": ["c"]}, "a": {"d": ["e"]}}', "the key 'a' twice"),
+        ('{"a": {"b": ["?"]}}', "no word or number"),
+        (b"\xff", "Save the file as UTF-8"),
+    ],
+)
+def test_no_synonym_is_lost_in_silence(write, content, message):
+    with pytest.raises(tg.InputError, match=message):
         errors("x", "a[b]", tg.metric("slot_error", synonyms=write("words.json", content)))
 
 

@@ -23,9 +23,9 @@ def cache(tmp_path, monkeypatch):
 @pytest.mark.parametrize("row", oracle("yisi.jsonl"))
 def test_the_authors_program(row, write):
     options = {
-        "ngram": row["ngram"],
+        "order": row["ngram"],
         "alpha": row["alpha"],
-        "weights": row["weights"].split("_")[0],
+        "idf": row["weights"].startswith("idf"),
     }
     if row["variant"] == "yisi-0":
         options["variant"] = 0
@@ -46,7 +46,7 @@ def test_the_longest_common_substring(first, second):
 def test_yisi_2_by_a_worked_example(write):
     english = write("en", as_text({"gift": [1, 0], "poison": [0, 1]}))
     german = write("de", as_text({"gift": [0.6, 0.8]}))
-    metric = tg.metric("yisi", variant=2, vectors=english, source_vectors=german, ngram=1)
+    metric = tg.metric("yisi", variant=2, vectors=english, source_vectors=german, order=1)
     systems = {"a": ["gift Bonn", "Bonn"], "b": ["poison", "poison"]}
     run = tg.evaluate(systems, sources=["gift Bonn", "gift"], metrics=metric)
     # The name has no vector and matches itself; the false friend gets only its cosine. "gift" is
@@ -82,7 +82,7 @@ def test_contextual_vectors_against_transformers():
     )
     a, b = (s[0, 1:-1].numpy() / np.linalg.norm(s[0, 1:-1], axis=1)[:, None] for s in states)
     cosines = (a @ b.T).clip(0)
-    options = {"model": DEFAULT_MODEL, "layer": 3, "ngram": 1, "weights": "uniform"}
+    options = {"model": DEFAULT_MODEL, "layer": 3, "order": 1, "idf": False}
     metric = tg.metric("yisi", **options, device="cpu")
     found = tg.score([texts[0]], [texts[1]], metric, threads=1)["yisi"]
     assert found.details["precision"] == pytest.approx(cosines.max(1).mean(), abs=1e-5)

@@ -134,7 +134,7 @@ def test_bad_files_are_refused(write, rows, message):
 
 
 def test_what_is_missing_is_named_with_its_command(monkeypatch):
-    with pytest.raises(tg.InputError, match="with: python -m spacy download en_core_web_xl"):
+    with pytest.raises(tg.InputError, match=r"with: \S+ -m spacy download en_core_web_xl"):
         find_parser("en_core_web_xl")
     with pytest.raises(tg.InputError, match="no spaCy pipeline at"):
         find_parser("no/such/folder")
@@ -143,7 +143,7 @@ def test_what_is_missing_is_named_with_its_command(monkeypatch):
     with pytest.raises(tg.InputError, match=r"pip install 'textgauge\[parse\]'"):
         found.parse(["A dog."])
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(tg.InputError, match=r"textgauge\[parse\]' && python -m spacy download"):
+    with pytest.raises(tg.InputError, match=r"textgauge\[parse\]' && \S+ -m spacy download"):
         find_parser(DEFAULT_PARSER)
 
 

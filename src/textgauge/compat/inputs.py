@@ -1,6 +1,5 @@
 """From the originals' layouts to a corpus, with messages that speak of those layouts."""
 
-import logging
 from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from textgauge.corpus import LONGEST_TEXT, Corpus, References, Texts
 from textgauge.errors import InputError, counted, quoted
+from textgauge.run.notices import announce
 from textgauge.validation import as_texts, build_corpus
 
 SYSTEM = "the system"
@@ -21,7 +21,7 @@ STREAMS = (
 @lru_cache(maxsize=1024)
 def warn_once(message: str) -> None:
     """These functions are called in loops, and their results have no place for warnings."""
-    logging.getLogger("textgauge").warning("%s", message)
+    announce([message])
 
 
 def as_list(values: Any, name: str, remedy: str) -> list[Any]:

@@ -47,6 +47,11 @@ def read_content(path: AnyPath) -> bytes:
     return _unpacked(content, shown(path)) if content.startswith(b"\x1f\x8b") else content
 
 
+def read_text(path: AnyPath) -> str:
+    """A file that an option names: UTF-8 unless it has a mark, with line feeds as line ends."""
+    return re.sub("\r\n?", "\n", decode(read_content(path), shown(path), "utf-8", []))
+
+
 def _unpacked(content: bytes, name: str) -> bytes:
     import gzip
 

@@ -54,6 +54,8 @@ class Metric(ABC):
     not_additive: ClassVar[str | None] = None
     #: Whether scores are shown as percentages, which need fewer decimal places.
     percent: ClassVar[bool] = True
+    #: Whether its explanations list tuples, units or faults, which marks on words cannot show.
+    itemizes: ClassVar[bool] = False
     #: About how many characters go to `statistics` at once: a fraction of a second's work.
     chunk_characters: ClassVar[int] = 8_000_000
 
@@ -227,6 +229,7 @@ class Metric(ABC):
             tables=mend(corpus.tables),
             contexts=mend(corpus.contexts),
             units=mend(corpus.units),
+            pool=None if corpus.pool is None else self.in_normal_form(corpus.pool),
         )
 
 

@@ -1,5 +1,6 @@
 """What the metrics that read an encoder's token vectors share: options, and warnings."""
 
+import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -7,12 +8,19 @@ import numpy as np
 
 from textgauge.corpus import Corpus
 from textgauge.metrics.base import Array
+from textgauge.metrics.neural import unknown_warning
 from textgauge.metrics.options import option
 from textgauge.models.encoder import Encoder, Overflow
 from textgauge.models.encoder_tokens import Tokens
+from textgauge.text.english import looks_english
 
 #: How many numbers `token_faults` gives.
 FAULTS: Final = 3
+# These can spell most languages in pieces, so no unknown token betrays the wrong one.
+_ENGLISH: Final = re.compile(
+    r"FacebookAI/roberta-|distilbert/distilroberta-|microsoft/deberta-|sentence-transformers/all-"
+    r"|(google-bert/bert|distilbert/distilbert)-(base|large)-(un)?cased"
+)
 
 
 def overflow_option(default: Overflow = "cut") -> Overflow:
@@ -50,14 +58,16 @@ def fault_warnings(name: str, encoder: Encoder, corpus: Corpus, faults: Array) -
             f"({long.size} of {len(corpus)}). {name} {done}."
         )
     if unknown.size:
-        yield (
-            f"Most tokens of a text are unknown to {model} in {corpus.cite(unknown)}. They all "
-            f"look alike to it, so {name} means little there. Use a model for the language, such "
-            "as model=xlm-roberta-base."
-        )
+        yield unknown_warning(name, model, corpus.cite(unknown))
     if unreadable.size:
         yield (
             f"{model} finds no token in a text in {corpus.cite(unreadable)}, so {name} takes it "
             "as empty. Check the text for control characters."
+        )
+    assert corpus.references is not None
+    if _ENGLISH.match(model) and not looks_english(corpus.references.texts):
+        yield (
+            f"{name}: the texts do not look like English, which {model} was trained on. Use a "
+            "model for their language, such as model=xlm-roberta-base."
         )
     yield from encoder.warnings()

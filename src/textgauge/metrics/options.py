@@ -39,9 +39,11 @@ def option(
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def internal(default: T) -> T:
+def internal(default: T, *, compare: bool = True) -> T:
     """A dataclass field that is no option, and so is not in the signature."""
-    return dataclasses.field(default=default, repr=False, metadata={"internal": True})
+    return dataclasses.field(
+        default=default, repr=False, compare=compare, metadata={"internal": True}
+    )
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class Option:
         if Callable in self.kinds and text.startswith(FUNCTION_PREFIX):
             return text
         if str in self.kinds and not self.choices and text:
-            return text
+            # No shell expands the ~ in model=~/folder, since it stands inside a word.
+            return os.path.expanduser(text) if text.startswith("~/") else text  # noqa: PTH111
         if tuple in self.kinds:
             return self._from_value(
                 [float(part) for part in re.split(r"[/,;\s]+", word.strip("()[]"))]

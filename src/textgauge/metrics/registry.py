@@ -53,6 +53,12 @@ _BUILT_IN: Final = {
     "perplexity": "perplexity:Perplexity",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
+# What papers call some variants.
+_VARIANTS: Final = {
+    **{name: f"sms:variant={name}" for name in ("wms", "s+wms")},
+    **{f"yisi{number}": f"yisi:variant={number}" for number in range(3)},
+    **{f"moverscore{version}": f"moverscore:variant={version}" for version in ("v1", "v2")},
+}
 
 
 @cache
@@ -94,6 +100,8 @@ def metric_class(name: str) -> tuple[str, type[Metric]]:
 def _hint(name: str) -> str:
     if name.lower() == "rouge":
         return " ROUGE is a family: papers mostly report rouge1, rouge2, and rougeL or rougeLsum."
+    if spec := _VARIANTS.get(name.lower().replace("-", "").replace("_", "")):
+        return f" Write it as {spec}."
     return nearest(name, names()) or " An option needs a value, as in bleu:lowercase=true."
 
 

@@ -1,6 +1,5 @@
 """The probability that a left-to-right language model gives to each token of a text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,10 +12,10 @@ from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
+from textgauge.text.encodable import encodable
 
 #: The most logits to hold at once: 32 MB.
 _LOGITS: Final = 1 << 23
-_SURROGATE: Final = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ class CausalModel:
 
     def _tokens(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
         found = self._tokenizer(
-            _SURROGATE.sub("\ufffd", text),
+            encodable(text),
             add_special_tokens=False,
             split_special_tokens=True,  # in a text, <|endoftext|> is only text
             return_offsets_mapping=True,

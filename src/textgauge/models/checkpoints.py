@@ -52,6 +52,11 @@ def locate(name: str) -> Checkpoint:
         _check_complete(name, folder)
         stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         return Checkpoint(name, folder, _digest(stamps))
+    if os.path.isfile(name):  # noqa: PTH113
+        raise InputError(
+            f"{name} is a file, and model takes a folder or a name on the hub. Give the folder "
+            "that holds config.json; a file of word vectors goes in vectors=FILE."
+        )
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
     return _from_hub(full_name(name))
@@ -84,7 +89,7 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 @cache
 def _from_hub(name: str) -> Checkpoint:
-    hub = import_extra("huggingface_hub", extra="neural", purpose=f"The model {name}")
+    hub = import_extra("huggingface_hub", extra="vectors", purpose=f"The model {name}")
 
     def snapshot(*, offline: bool) -> Path:
         patterns = {"allow_patterns": _FILES, "ignore_patterns": _IN_SUBFOLDERS}
@@ -101,8 +106,8 @@ def _from_hub(name: str) -> Checkpoint:
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise InputError(
                 f"The model {name} is not on this machine and could not be downloaded "
-                f"({type(error).__name__}). Check its name. With a network, run: hf download "
-                f"{name}; or give model=FOLDER."
+                f"({type(error).__name__}). Check its name, and run this again with a network; "
+                f"or fetch it with: hf download {name}; or give model=FOLDER."
             ) from error
         _check_complete(name, folder)
     return Checkpoint(name, folder, folder.name[:12])

@@ -1,6 +1,5 @@
 """An encoder's tokens, with their places in the text, and the windows that fit its limit."""
 
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +12,10 @@ from numpy.typing import NDArray
 from textgauge.errors import InputError
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.runtime import load_tokenizer, loading
+from textgauge.text.encodable import encodable
 
 Ids = NDArray[np.int32]
 
-_SURROGATES: Final = re.compile("[\ud800-\udfff]")
 # These number their positions from 2.
 _SHIFTED: Final = ("roberta", "xlm-roberta", "xlm-roberta-xl", "camembert", "mpnet", "longformer")
 _USUAL_LIMIT: Final = 512
@@ -109,7 +108,7 @@ class Vocabulary:
         """Space around a text is ignored. With `cut`, so are the tokens beyond the limit."""
         if not texts:
             return []
-        bare = [_SURROGATES.sub("\ufffd", text.strip()) for text in texts]
+        bare = [encodable(text.strip()) for text in texts]
         with self._lock:
             found = self._tokenizer(
                 [text and self._lead + text for text in bare],

@@ -1,7 +1,8 @@
 """A model of natural language inference: does a premise entail a hypothesis?"""
 
+import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Final, Literal
@@ -14,6 +15,7 @@ from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.deberta import skip_unused_work
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
+from textgauge.text.encodable import encodable
 
 DEFAULT_MODEL: Final = "cross-encoder/nli-deberta-v3-small"
 
@@ -29,10 +31,10 @@ _COLUMNS: Final = {
     **dict.fromkeys(("neutral", "notentailment", "nonentailment", "notenoughinfo"), NEUTRAL),
     **dict.fromkeys(("contradiction", "contradicts", "refutes"), CONTRADICTION),
 }
-_SURROGATE: Final = re.compile("[\ud800-\udfff]")
 _USUAL_LIMIT: Final = 512
 _NO_LIMIT: Final = 1_000_000  # a tokeniser that knows no limit reports a huge one
 _PAIRS_AT_ONCE: Final = 2048  # bounds the memory that their tokens take
+_PAIRS_KEPT: Final = 250_000  # about 60 MB
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Judgements:
     long_premise: NDArray[np.bool_]
     #: Whether the hypothesis was cut, which happens only to one that takes over half the limit.
     cut_hypothesis: NDArray[np.bool_]
+    #: Whether most of the words of either side are unknown to the model.
+    unknown: NDArray[np.bool_]
 
     @property
     def probabilities(self) -> NDArray[np.float64]:
@@ -63,45 +67,71 @@ class EntailmentModel:
         model = load_model(checkpoint, "AutoModelForSequenceClassification")
         self._columns = label_columns(model.config.id2label, checkpoint.name)
         self._tokenizer = load_tokenizer(checkpoint)
+        if (
+            not self._tokenizer.is_fast
+            or len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1
+        ):
+            raise InputError(
+                f"The model {checkpoint.name} lacks a tokenizer.json. Save its tokeniser beside "
+                "it, or choose another model."
+            )
         self._model, self._device = runtime.place(model), runtime.device
         skip_unused_work(self._model)
         stated = self._tokenizer.model_max_length
         positions = getattr(model.config, "max_position_embeddings", None) or stated
         #: The most tokens in a pair, with the special ones.
         self.limit: int = min(stated if stated < _NO_LIMIT else _USUAL_LIMIT, positions)
+        # Explanations, reports and other metrics ask again about what was scored.
+        self._kept: dict[bytes, tuple[float, ...]] = {}
 
     def judge(
         self, pairs: Sequence[tuple[str, str]], threads: int, overflow: Overflow = "window"
     ) -> Judgements:
         """Judges (premise, hypothesis) pairs, each distinct one once."""
-        numbers: dict[tuple[str, str], int] = {}
-        places = [numbers.setdefault(pair, len(numbers)) for pair in pairs]
-        distinct = list(numbers)
-        logits = np.empty((len(distinct), 3))
-        flags = np.zeros((len(distinct), 2), dtype=np.bool_)
-        for start in range(0, len(distinct), _PAIRS_AT_ONCE):
-            inputs, ends = [], []
-            for i, pair in enumerate(distinct[start : start + _PAIRS_AT_ONCE], start):
-                windows, flags[i] = self._windows(*pair, overflow)
-                inputs += windows
-                ends.append(len(inputs))
-            for i, rows in enumerate(np.split(self._logits(inputs, threads), ends[:-1]), start):
-                logits[i] = rows[_softmax(rows)[:, ENTAILMENT].argmax()]
-        return Judgements(logits[places], flags[places, 0], flags[places, 1])
+        keys = [
+            hashlib.sha256(ascii((pair, overflow, self.limit)).encode()).digest() for pair in pairs
+        ]
+        found = {key: row for key in keys if (row := self._kept.get(key))}
+        new = list(
+            {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}.items()
+        )
+        for start in range(0, len(new), _PAIRS_AT_ONCE):
+            block = dict(new[start : start + _PAIRS_AT_ONCE])
+            rows = dict(zip(block, self._rows(block.values(), threads, overflow), strict=True))
+            found |= rows
+            if len(self._kept) < _PAIRS_KEPT:
+                self._kept |= rows
+        table = np.array([found[key] for key in keys], dtype=np.float64).reshape(-1, 6)
+        return Judgements(table[:, :3], *(table[:, 3:].T > 0))
+
+    def _rows(
+        self, pairs: Iterable[tuple[str, str]], threads: int, overflow: Overflow
+    ) -> Iterator[tuple[float, ...]]:
+        """For each pair, its three logits and then its three faults."""
+        windows, flags = zip(*(self._windows(*pair, overflow) for pair in pairs), strict=True)
+        logits = self._logits([one for own in windows for one in own], threads)
+        ends = np.cumsum(list(map(len, windows)))[:-1]
+        for rows, own in zip(np.split(logits, ends), flags, strict=True):
+            yield *rows[_softmax(rows)[:, ENTAILMENT].argmax()].tolist(), *own
 
     def _windows(
         self, premise: str, hypothesis: str, overflow: Overflow
-    ) -> tuple[list[dict[str, list[int]]], tuple[bool, bool]]:
-        """The model's inputs for one pair, and whether each of its two sides was too long."""
-        texts = [[_SURROGATE.sub("\ufffd", text)] for text in (premise, hypothesis)]
+    ) -> tuple[list[dict[str, list[int]]], tuple[bool, bool, bool]]:
+        """The model's inputs for one pair, and its faults as `Judgements` has them."""
+        texts = [[encodable(text)] for text in (premise, hypothesis)]
         whole = self._tokenizer(*texts, verbose=False)
         columns = {name: rows[0] for name, rows in whole.items()}
-        if len(columns["input_ids"]) <= self.limit:
-            return [columns], (False, False)
-        sides = whole.sequence_ids(0)
+        ids, sides = columns["input_ids"], whole.sequence_ids(0)
         first, second, special = (
             [i for i, found in enumerate(sides) if found == side] for side in (0, 1, None)
         )
+        # SentencePiece spells an unknown word in two tokens, of which one is the space.
+        unknown = any(
+            3 * sum(ids[i] == self._tokenizer.unk_token_id for i in side) > len(side)
+            for side in (first, second)
+        )
+        if len(ids) <= self.limit:
+            return [columns], (False, False, unknown)
         room = self.limit - len(special)
         kept = second[: max(room // 2, room - len(first))]
         width = room - len(kept)
@@ -109,7 +139,7 @@ class EntailmentModel:
         starts = [*range(0, last, max(1, width * 3 // 4)), last] if overflow == "window" else [0]
         windows = [sorted(special + first[start : start + width] + kept) for start in starts]
         inputs = [{name: [row[i] for i in w] for name, row in columns.items()} for w in windows]
-        return inputs, (last > 0, len(kept) < len(second))
+        return inputs, (last > 0, len(kept) < len(second), unknown)
 
     def _logits(self, inputs: list[dict[str, list[int]]], threads: int) -> NDArray[np.float64]:
         torch = neural("torch")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Final, Self
 
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.content import decode, read_content
+from textgauge.io.content import read_text
 from textgauge.io.files import digest, read_bytes
 from textgauge.models.parsing_trees import ROOT, Parse, Word
 
@@ -48,8 +48,7 @@ class ConlluParser:
     def _sentences(self) -> dict[str, dict[tuple[Word, ...], str]]:
         """By its characters without spaces, each sentence's parses and their places in the file."""
         sentences: dict[str, dict[tuple[Word, ...], str]] = {}
-        content = decode(read_content(self.path), self.path, "utf-8", [])
-        for rows in _blocks(content, self.path):
+        for rows in _blocks(read_text(self.path), self.path):
             key, words = _sentence(rows)
             sentences.setdefault(key, {}).setdefault(words, rows[0][0])
         return sentences

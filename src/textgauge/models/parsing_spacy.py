@@ -10,13 +10,13 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Final, Self
 
-from textgauge.errors import InputError, import_extra, quoted
+from textgauge.errors import InputError, import_extra, install_command, module_command, quoted
 from textgauge.io.files import digest, read_bytes
 from textgauge.models.parsing_labels import to_universal
 from textgauge.models.parsing_trees import ROOT, Parse, Word
+from textgauge.text.encodable import REPLACEMENT, encodable
 
 _PIECE: Final = 5000  # characters that are parsed at once, which bounds the memory
-_UNREADABLE: Final = re.compile("[\ud800-\udfff\0]")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class SpacyParser:
         except (OSError, ValueError, ImportError, KeyError) as error:
             raise InputError(
                 f"spaCy could not load the pipeline in {self.folder} ({quoted(str(error), 200)}). "
-                "Install it again with: python -m spacy download NAME"
+                f"Install it again with: {module_command('spacy download NAME')}"
             ) from error
         labels = pipeline.get_pipe("parser").labels if pipeline.has_pipe("parser") else ()
         if "nsubj" not in labels or not any("lemma" in name for name in pipeline.pipe_names):
@@ -85,10 +85,10 @@ def _folder(name: str) -> Path:
             version = json.loads(read_bytes(Path(package) / "meta.json")).get("version")
             if (folder := Path(package) / f"{name}-{version}").is_dir():
                 return folder
-    extra = "" if importlib.util.find_spec("spacy") else "pip install 'textgauge[parse]' && "
+    extra = "" if importlib.util.find_spec("spacy") else f"{install_command('parse')} && "
     raise InputError(
-        f"The spaCy pipeline {name} is not installed. Install it with: {extra}python -m spacy "
-        f"download {name}"
+        f"The spaCy pipeline {name} is not installed. Install it with: {extra}"
+        + module_command(f"spacy download {name}")
     )
 
 
@@ -99,7 +99,7 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 def _pieces(text: str) -> Iterator[str]:
     """The text with single spaces, as spaCy takes others for words. Long ones part at a stop."""
-    text, start = _UNREADABLE.sub("\ufffd", " ".join(text.split())), 0
+    text, start = encodable(" ".join(text.split())).replace("\0", REPLACEMENT), 0
     while len(text) - start > _PIECE:
         limit = start + _PIECE
         stop = max(text.rfind(mark, start, limit) for mark in (". ", "? ", "! "))

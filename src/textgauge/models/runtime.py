@@ -26,6 +26,7 @@ class Runtime:
     def choose(cls, device: Device | None, precision: Precision | None) -> Self:
         """By default a GPU in half precision if there is one, and otherwise the CPU in full."""
         torch = neural("torch")
+        neural("transformers")  # now, so that no message first names the smaller extra, vectors
         present: dict[Device, bool] = {
             "cuda": torch.cuda.is_available(),
             "mps": torch.backends.mps.is_available(),

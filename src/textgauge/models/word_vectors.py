@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, import_extra, quoted
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.text.encodable import encodable
 
 DEFAULT_MODEL: Final = "sentence-transformers/all-MiniLM-L6-v2"
 
 _TABLE: Final = re.compile(
     r"(.+\.)?(word_embeddings|tok_embeddings|embed_tokens|wte|shared)\.weight"
 )
-_SURROGATE: Final = re.compile("[\ud800-\udfff]")
 
 
 class WordVectors(Protocol):
@@ -58,7 +58,7 @@ class PieceVectors:
     def look_up(self, words: Sequence[str]) -> NDArray[np.float64]:
         vectors = np.zeros((len(words), len(self.mean)))
         for vector, word in zip(vectors, words, strict=True):
-            if _SURROGATE.search(word):
+            if encodable(word) != word:
                 continue
             # Byte-level vocabularies spell a word with the space before it.
             pieces = self._tokenizer.encode(" " + word, add_special_tokens=False).ids

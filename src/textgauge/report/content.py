@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from textgauge.explanation import Explanation, Marked
+from textgauge.report.items import Items
 from textgauge.results import Column, Figure, Table
 
 Outcome = Literal["better", "worse", "unclear"]
@@ -97,6 +98,8 @@ class Output:
     #: The mean of each dimension that was rated.
     ratings: Mapping[str, float]
     explanation: Explanation | None
+    #: By metric, what it lists about this output.
+    items: Mapping[str, Sequence[Items]]
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,13 @@ class Content:
     sample: Sample
     #: The metric whose explanation marks the words, if any does.
     marked_by: str | None
+    #: The other metrics that list their findings, for some of the outputs.
+    listed_by: Sequence[str]
+
+    @property
+    def marks_records(self) -> bool:
+        found = (out.explanation for own in self.segments for out in own.outputs.values())
+        return any(one and one.records for one in found)
 
     @property
     def metrics(self) -> list[Column]:

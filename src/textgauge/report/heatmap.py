@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from textgauge.errors import InputError, import_extra
+from textgauge.errors import InputError
+from textgauge.explanation import Similarity
 from textgauge.io.files import AnyPath, replacing
-from textgauge.metrics.embedding.similarity import Similarity
 from textgauge.report.escaping import printable
 from textgauge.results import JSON_FORMAT
 
@@ -24,7 +24,7 @@ _MOST_NUMBERED: Final = 40  # tokens a side; more share the same room, and lose 
 _MOST_LABELLED: Final = 160
 _LONGEST_LABEL: Final = 24
 # Text stays text: it is neither read as TeX nor drawn as outlines.
-_STYLE: Final = {
+_STYLE: Final[dict[Any, Any]] = {
     "text.usetex": False,
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
@@ -44,7 +44,9 @@ def format_of(path: AnyPath) -> str:
 
 
 def _styled() -> Any:
-    return import_extra("matplotlib", extra="neural", purpose="A heat map").rc_context(_STYLE)
+    import matplotlib
+
+    return matplotlib.rc_context(_STYLE)
 
 
 def draw(panels: Sequence[Panel]) -> "Figure":

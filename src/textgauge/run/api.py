@@ -6,6 +6,7 @@ from typing import Any
 from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.compute import measure
+from textgauge.engine.pooling import pooled
 from textgauge.engine.progress import progress_bar
 from textgauge.io.files import AnyPath
 from textgauge.metrics.base import Metric
@@ -172,7 +173,7 @@ def run_metrics(
     scores: dict[str, dict[str, Found]] = {name: {} for c in corpora for name in c.systems}
     total = len(metrics) * sum(len(corpus) * len(corpus.systems) for corpus in corpora)
     with progress_bar("Scoring", total) as advance:
-        for corpus in corpora:
+        for corpus in pooled(corpora):
             for key, found in measure(metrics, corpus, threads, advance).items():
                 warnings += found.warnings
                 for i, name in enumerate(corpus.systems):

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Self
 
 from textgauge.corpus import Corpus
+from textgauge.engine.pooling import pooled
 from textgauge.errors import InputError, counted, listed, nearest, quoted
 from textgauge.metrics.base import Array, Details, Metric
 from textgauge.run.intervals import Intervals
@@ -48,6 +49,11 @@ class Scored:
     @cached_property
     def corpus_of(self) -> Mapping[str, Corpus]:
         return {system: corpus for corpus in self.corpora for system in corpus.systems}
+
+    @cached_property
+    def pooled_corpus_of(self) -> Mapping[str, Corpus]:
+        """As the metrics were fitted on it."""
+        return {system: corpus for corpus in pooled(self.corpora) for system in corpus.systems}
 
     def found(self, system: str) -> dict[str, Found]:
         return {key: (s.score, s.details, s.statistics) for key, s in self.scores[system].items()}

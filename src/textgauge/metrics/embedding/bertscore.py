@@ -10,12 +10,15 @@ import numpy as np
 
 from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import InputError
-from textgauge.explanation import Explanation
+from textgauge.explanation import Explanation, Similarity
+from textgauge.io.baselines import read_baseline
 from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array, Details
 from textgauge.metrics.embedding import bertscore_models as known
-from textgauge.metrics.embedding.contextual import FEW_TEXTS, ContextualMetric, Idf, unit
-from textgauge.metrics.embedding.similarity import Similarity, nearest_tokens, similarity_of
+from textgauge.metrics.embedding.contextual import ContextualMetric
+from textgauge.metrics.embedding.idf import FEW_TEXTS, Idf
+from textgauge.metrics.embedding.phrases import unit
+from textgauge.metrics.embedding.similarity import nearest_tokens, similarity_of
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
 from textgauge.metrics.neural import model_option
 from textgauge.metrics.options import internal, option
@@ -72,7 +75,12 @@ class BertScore(ContextualMetric[_Bag]):
         if self.layer is None:
             raise InputError(
                 f"No best layer is known for the model {self.model}, and the layer moves the "
-                "score. Give layer=N; about three quarters of the model's depth is usual."
+                "score. Check its name, or give layer=N: three quarters of its depth is usual."
+            )
+        if (self.baseline or "").lower() in ("true", "false"):
+            raise InputError(
+                f"{self.name} comes with no baselines. Give baseline=references, or baseline=FILE "
+                "with one of bert-score's files, or leave the option out."
             )
         if self.baseline == _FROM_REFERENCES:
             self._set(seed=self.seed or 0)
@@ -96,22 +104,22 @@ class BertScore(ContextualMetric[_Bag]):
         return [self.layer]
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        assert corpus.references is not None
-        fitted = super().fit(corpus, threads)
+        references, fitted = corpus.test_set.references, super().fit(corpus, threads)
+        assert references is not None
         if self.baseline is None:
             return fitted
         if self.baseline == _FROM_REFERENCES:
-            floor = fitted._unrelated(corpus.references, threads)
+            floor = fitted._unrelated(references, threads)
         else:
             depth = fitted.encoder.vocabulary.depth
-            floor = known.read_baseline(self.baseline, self.layers()[0], depth)
+            floor = read_baseline(self.baseline, self.layers()[0], depth)
         return replace(fitted, floor=tuple(floor.tolist()))
 
     def bag(self, text: Encoded, idf: Idf | None) -> tuple[_Bag, bool]:
         ids = text.tokens.ids
         # [CLS] and [SEP] weigh nothing, but another text's tokens may still match them.
         equal = ~np.isin(ids, self.encoder.vocabulary.boundaries) * float(text.tokens.count > 0)
-        weights = equal * idf.weights(ids) if idf else equal
+        weights = equal * idf.weights(ids.tolist()) if idf else equal
         if is_level := bool(equal.any() and not weights.any()):
             weights = equal
         return _Bag(unit(text.vectors), weights / (weights.sum() or 1)), is_level
@@ -129,9 +137,9 @@ class BertScore(ContextualMetric[_Bag]):
         return self._named(self.means(totals))
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        assert corpus.references is not None
+        assert corpus.test_set.references is not None
         yield from super().warnings(corpus, statistics)
-        count = len(set(corpus.references.texts))
+        count = len(set(corpus.test_set.references.texts))
         if self.baseline == _FROM_REFERENCES and count < FEW_TEXTS:
             yield (
                 f"{self.name} took its baseline from only {count} different references, so its "

@@ -1,13 +1,7 @@
-"""The models and layers that BERTScore's authors chose, and their files of baselines."""
+"""The models and layers that BERTScore's authors chose."""
 
-import csv
 from typing import Final
 
-import numpy as np
-
-from textgauge.errors import InputError
-from textgauge.io.files import read_bytes
-from textgauge.metrics.base import Array
 from textgauge.models.checkpoints import full_name
 
 ENGLISH_MODEL: Final = "roberta-large"
@@ -55,35 +49,3 @@ def best_layer(model: str) -> int | None:
     (17, 17, None)
     """
     return _BY_FULL_NAME.get(full_name(model))
-
-
-def read_baseline(path: str, layer: int, depth: int) -> Array:
-    """F, precision and recall at one layer, from bert-score's table for a model of this depth."""
-    lines = read_bytes(path).decode("utf-8-sig", "replace").splitlines()
-    if not lines or lines[0].replace(" ", "").upper() != "LAYER,P,R,F":
-        raise InputError(
-            f"{path} does not start with the line LAYER,P,R,F. Give one of bert-score's files of "
-            "baselines, or baseline=references."
-        )
-    rows = {}
-    for number, line in enumerate(lines[1:], 2):
-        if not line.strip():
-            continue
-        try:
-            at, precision, recall, f = next(csv.reader([line]))
-            values = rows[int(at)] = np.array([f, precision, recall], dtype=np.float64)
-            if not (np.abs(values) < 1).all():
-                raise ValueError(line)
-        except (ValueError, csv.Error):
-            raise InputError(
-                f"Line {number} of {path} is not a layer and three numbers between -1 and 1. "
-                "Mend it."
-            ) from None
-    if layer not in rows:
-        raise InputError(f"{path} has no line for layer {layer}. Give the file for this model.")
-    if len(rows) > 1 and 0 in rows and max(rows) != depth:
-        raise InputError(
-            f"{path} is for a model of {max(rows)} layers, and this one has {depth}. Give the "
-            "file for this model."
-        )
-    return rows[layer]

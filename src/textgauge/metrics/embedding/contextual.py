@@ -1,17 +1,15 @@
 """The base of BERTScore and MoverScore: pairs of texts, each a weighted set of token vectors."""
 
-import math
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, Generic, Self, TypeVar
 
 import numpy as np
 
-from textgauge.corpus import Corpus, References, Texts, Trait
-from textgauge.errors import counted
+from textgauge.corpus import Corpus, References, Texts
 from textgauge.metrics.base import Array
+from textgauge.metrics.embedding.idf import Idf, idf_option, idf_warnings
 from textgauge.metrics.encoding import (
     FAULTS,
     cache_option,
@@ -20,48 +18,15 @@ from textgauge.metrics.encoding import (
     token_faults,
 )
 from textgauge.metrics.neural import NeuralMetric
-from textgauge.metrics.options import internal, option
-from textgauge.models.checkpoints import full_name
+from textgauge.metrics.options import internal
 from textgauge.models.encoder import Encoded, Encoder, Overflow
-from textgauge.models.encoder_network import Vectors
-from textgauge.models.encoder_tokens import Ids
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
 
 #: A text as a subclass compares it.
 Bag = TypeVar("Bag")
 
-#: Fewer texts than this give unsteady weights and baselines.
-FEW_TEXTS: Final = 30
 _TEXTS_AT_ONCE: Final = 256
-# These spell any script byte by byte, so no unknown token betrays the wrong language.
-_ENGLISH: Final = ("FacebookAI/roberta-", "distilbert/distilroberta-", "microsoft/deberta-")
-
-
-@dataclass(frozen=True)
-class Idf:
-    """In how many of some texts each token occurs."""
-
-    texts: int
-    frequencies: Mapping[int, int]
-
-    @classmethod
-    def count(cls, encoder: Encoder, texts: Sequence[str]) -> Self:
-        frequencies: Counter[int] = Counter()
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            for tokens in encoder.split(texts[start : start + _TEXTS_AT_ONCE]):
-                frequencies.update(set(tokens.ids.tolist()))
-        return cls(len(texts), frequencies)
-
-    def weights(self, ids: Ids) -> Array:
-        seen = self.frequencies
-        return np.array([math.log((self.texts + 1) / (seen.get(i, 0) + 1)) for i in ids.tolist()])
-
-
-def unit(vectors: Vectors) -> Vectors:
-    """Each row scaled to length 1; a row of zeros stays so."""
-    lengths: Vectors = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / lengths.clip(np.finfo(np.float32).tiny), dtype=np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +36,7 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
     `fit` gives a copy that holds the encoder and the weights, and only that copy can score.
     """
 
-    idf: bool = option(False, "Weigh each token by its inverse document frequency.")
+    idf: bool = idf_option(False)
     overflow: Overflow = overflow_option()
     cache: bool | None = cache_option()
     fitted_encoder: Encoder | None = internal(None)
@@ -111,10 +76,13 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
         )
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        assert corpus.references is not None
-        encoder = self.encoder
-        idf = Idf.count(encoder, corpus.references.texts) if self.idf else None
-        return replace(self, fitted_encoder=encoder, reference_idf=idf)
+        references, fitted = corpus.test_set.references, replace(self, fitted_encoder=self.encoder)
+        assert references is not None
+        return replace(fitted, reference_idf=fitted.count(references.texts)) if self.idf else fitted
+
+    def count(self, texts: Sequence[str]) -> Idf:
+        split = self.encoder.split
+        return Idf.count(texts, lambda some: (tokens.ids.tolist() for tokens in split(some)))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         assert corpus.references is not None
@@ -170,26 +138,15 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
         return np.array([scores[text] for text in texts])
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        assert corpus.references is not None
         yield from fault_warnings(
             self.name, self.encoder, corpus, statistics[..., -FAULTS - 1 : -1]
         )
-        texts = corpus.references.texts
-        if self.idf and len(texts) < FEW_TEXTS:
-            yield (
-                f"{self.name} took its IDF weights from only {counted(len(texts), 'reference')}, "
-                "too few to tell common tokens from rare ones. Score the whole test set at once, "
-                "or use idf=false."
-            )
+        if self.reference_idf:
+            yield from idf_warnings(self.name, self.reference_idf.texts)
         if (level := np.flatnonzero(statistics[..., -1].any(axis=0))).size:
             yield (
                 f"Every token of a text has an IDF of 0 in {corpus.cite(level)}, so {self.name} "
                 "weighed its tokens equally. Use more varied texts, or idf=false."
-            )
-        if full_name(self.model).startswith(_ENGLISH) and _mostly_other_scripts(texts):
-            yield (
-                f"Most references are not in the Latin script, but {self.model} was trained on "
-                "English. Use a model for the language, such as model=xlm-roberta-base."
             )
 
     def _read(
@@ -197,9 +154,3 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
     ) -> tuple[Bag, list[bool]]:
         bag, is_level = self.bag(encoded[text], idf)
         return bag, [*token_faults(text, encoded[text].tokens, self.encoder), is_level]
-
-
-def _mostly_other_scripts(texts: Texts) -> bool:
-    suspects = (texts[i] for i in texts.having(Trait.BEYOND_LATIN))
-    letters = ([letter for letter in text[:200] if letter.isalpha()] for text in suspects)
-    return 2 * sum(2 * sum(map(str.isascii, own)) < len(own) for own in letters) > len(texts)

@@ -8,45 +8,28 @@ from typing import Final, Literal
 import numpy as np
 import regex
 
-from textgauge.errors import InputError
-from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Details
 from textgauge.metrics.embedding.bags import Bag, BagMetric, Table
 from textgauge.metrics.embedding.phrases import unit
+from textgauge.metrics.embedding.stop_words import stop_digest, stop_list, stopwords_option
 from textgauge.metrics.embedding.transport import distances, transport
 from textgauge.metrics.options import option
 from textgauge.metrics.words import lowercase_option
-from textgauge.text import segmenters, stopwords
+from textgauge.text import segmenters
 
 _MOVES_SHOWN: Final = 5
 # str.isalpha would refuse every word with a vowel sign, as in Hindi.
 _ALPHABETIC: Final = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d]*")
 
 
-def _stopwords_option(default: str | None) -> str | None:
-    return option(default, "Words to leave out, in any case: english, or a file with one a line.")
-
-
 @dataclass(frozen=True, kw_only=True)
 class _MoverMetric(BagMetric):
     fate = "is left out"
 
-    stopwords: str | None = _stopwords_option(None)
-
-    @property
-    def _stop_file(self) -> str | None:
-        return None if (self.stopwords or "english").lower() == "english" else self.stopwords
-
-    def stop_list(self) -> frozenset[str]:
-        if self._stop_file is None:
-            return stopwords.ENGLISH if self.stopwords else frozenset()
-        try:
-            return frozenset(read_bytes(self._stop_file).decode("utf-8-sig").lower().split())
-        except UnicodeDecodeError:
-            raise InputError(f"{self._stop_file} is not in UTF-8. Save it as UTF-8.") from None
+    stopwords: str | None = stopwords_option(None)
 
     def digests(self) -> list[str | None]:
-        return [*super().digests(), self._stop_file and digest(read_bytes(self._stop_file))]
+        return [*super().digests(), stop_digest(self.stopwords)]
 
     def account(self, hypothesis: Bag, reference: Bag) -> Details:
         """The moves that add most to the distance, and what each adds."""
@@ -79,7 +62,7 @@ class Wmd(_MoverMetric):
     scale = (0, 2)
 
     def bags(self, texts: Sequence[str]) -> list[Bag]:
-        split, stop = self.tokenizer().split(texts), self.stop_list()
+        split, stop = self.tokenizer().split(texts), stop_list(self.stopwords)
         kept = [[token for token in tokens if token.lower() not in stop] for tokens in split]
         table = Table(self, kept)
         bags = []
@@ -101,11 +84,11 @@ class Sms(_MoverMetric):
     variant: Literal["sms", "wms", "s+wms"] = option(
         "sms", "What is moved: sentences, words, or both in one problem."
     )
-    stopwords: str | None = _stopwords_option("english")
+    stopwords: str | None = stopwords_option("english")
     lowercase: bool = lowercase_option(True)
 
     def bags(self, texts: Sequence[str]) -> list[Bag]:
-        tokenizer, stop = self.tokenizer(), self.stop_list()
+        tokenizer, stop = self.tokenizer(), stop_list(self.stopwords)
 
         def kept(tokens: list[str]) -> list[str]:
             return [t for t in tokens if _ALPHABETIC.fullmatch(t) and t.lower() not in stop]

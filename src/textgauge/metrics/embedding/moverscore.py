@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation
-from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array
-from textgauge.metrics.embedding.contextual import ContextualMetric, Idf, unit
+from textgauge.metrics.embedding.contextual import ContextualMetric
+from textgauge.metrics.embedding.idf import Idf
+from textgauge.metrics.embedding.phrases import unit
+from textgauge.metrics.embedding.stop_words import stop_digest, stop_list, stopwords_option
 from textgauge.metrics.embedding.transport import Transport, distances, transport
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
 from textgauge.metrics.options import internal, option
@@ -51,9 +53,11 @@ class MoverScore(ContextualMetric[_Bag]):
     model: str = option(
         "default", "A hub name or a folder. By default DistilBERT for v2, and BERT for v1."
     )
-    ngram: int = option(1, "For v1: move runs of this many tokens.", bounds=(1, 1000))
+    order: int = option(
+        1, "For v1: move runs of this many tokens.", bounds=(1, 100), aliases=["ngram"]
+    )
     subwords: bool = option(False, "For v1: keep the pieces that continue a word.")
-    stop_words: str | None = option(None, "A UTF-8 file of tokens that get no mass.")
+    stopwords: str | None = stopwords_option(None)
     stopped: frozenset[str] = internal(frozenset())
     system_idfs: Mapping[str, Idf] | None = internal(None)
 
@@ -63,23 +67,23 @@ class MoverScore(ContextualMetric[_Bag]):
             self._set(model=_MODELS[self.variant])
         if self.variant == "v1":
             self._set(scale=(-1, 1))
-        elif self.ngram != 1 or self.subwords:
+        elif self.order != 1 or self.subwords:
             raise InputError(
-                f"ngram and subwords belong to v1 of {self.name}. Add variant=v1, or omit them."
+                f"order and subwords belong to v1 of {self.name}. Add variant=v1, or omit them."
             )
 
     def resource_digest(self) -> str | None:
-        revision = super().resource_digest()
-        return f"{revision}-{digest(read_bytes(self.stop_words))}" if self.stop_words else revision
+        revision, words = super().resource_digest(), stop_digest(self.stopwords)
+        return f"{revision}-{words}" if words else revision
 
     def layers(self) -> Sequence[int]:
         return range(-_POOLED_LAYERS, 0) if self.variant == "v1" else [-1]
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        fitted = replace(super().fit(corpus, threads), stopped=self._read_stop_words())
+        fitted = replace(super().fit(corpus, threads), stopped=stop_list(self.stopwords))
         if not self.idf:
             return fitted
-        idfs = {name: Idf.count(fitted.encoder, texts) for name, texts in corpus.systems.items()}
+        idfs = {name: fitted.count(texts) for name, texts in corpus.systems.items()}
         return replace(fitted, system_idfs=idfs)
 
     def hypothesis_idf(self, system: str) -> Idf | None:
@@ -90,14 +94,14 @@ class MoverScore(ContextualMetric[_Bag]):
         kept = np.flatnonzero(list(map(self._has_mass, self.encoder.vocabulary.pieces(ids))))
         if not (text.tokens.count and kept.size):
             return _Bag(text.vectors[:0], np.zeros(0), np.zeros((0, 1), dtype=np.intp)), False
-        weights = idf.weights(ids) if idf else np.ones(len(ids))
+        weights = idf.weights(ids.tolist()) if idf else np.ones(len(ids))
         if is_level := not weights[kept].any():
             weights = np.ones(len(ids))
         vectors = text.vectors
         if self.variant == "v1":
             layers = unit(np.stack(text.layers))
             vectors = np.hstack([layers.min(axis=0), layers.mean(axis=0), layers.max(axis=0)])
-        runs = sliding_window_view(kept, min(self.ngram, len(kept)))
+        runs = sliding_window_view(kept, min(self.order, len(kept)))
         runs = runs[weights[runs].any(axis=1)]
         weighted = vectors * weights[:, None].astype(np.float32)
         sums = sum((weighted[column] for column in runs.T[1:]), weighted[runs[:, 0]])
@@ -136,13 +140,13 @@ class MoverScore(ContextualMetric[_Bag]):
             if moved := self._move(bag, others[k]):
                 for ours, theirs in zip(bag.tokens.T, others[k].tokens.T, strict=False):
                     flow[np.ix_(ours, theirs)] += moved.plan
-            first, second = (Side(m.argmax(axis=1), m.any(axis=1)) for m in (flow, flow.T))
+            first, second = (Side(m.argmax(axis=1), np.any(m, axis=1)) for m in (flow, flow.T))
             found.append(explain_partners(segment, k, (first, second), {"scores": scores}))
         return found
 
     def _has_mass(self, piece: str) -> bool:
         token = piece.lstrip(_WORD_STARTS)
-        is_dropped = token in _PUNCTUATION or token in self.stopped
+        is_dropped = token in _PUNCTUATION or token.lower() in self.stopped
         return not is_dropped and (self.subwords or "##" not in token)
 
     def _move(self, hypothesis: _Bag, reference: _Bag) -> Transport | None:
@@ -150,10 +154,3 @@ class MoverScore(ContextualMetric[_Bag]):
             return None
         costs = distances(hypothesis.vectors, reference.vectors, squared=self.variant == "v1")
         return transport(hypothesis.masses, reference.masses, costs)
-
-    def _read_stop_words(self) -> frozenset[str]:
-        try:
-            content = read_bytes(self.stop_words).decode("utf-8-sig") if self.stop_words else ""
-        except UnicodeDecodeError as error:
-            raise InputError(f"{self.stop_words} is not UTF-8. Save it as UTF-8.") from error
-        return frozenset(content.split())

@@ -1,48 +1,29 @@
 """The weighted similarity of two phrases, on which YiSi and MEANT are built (Lo 2017, 2019)."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Self
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.metrics.base import Array, ratio
+from textgauge.metrics.options import option
 from textgauge.models.word_vectors import WordVectors
 
-
-@dataclass(frozen=True)
-class Weights:
-    """u(t) = log2(1 + (N + 1) / (df(t) + 1)). Learned from no text, every weight is 1."""
-
-    texts: int
-    frequencies: Mapping[Hashable, int]
-
-    @classmethod
-    def learn(cls, texts: Iterable[Iterable[Hashable]]) -> Self:
-        frequencies: Counter[Hashable] = Counter()
-        count = 0
-        for tokens in texts:
-            count += 1
-            frequencies.update(set(tokens))
-        return cls(count, frequencies)
-
-    def of(self, tokens: Iterable[Hashable]) -> Array:
-        """A word that was never seen is tried in lower case.
-
-        >>> Weights.learn([["a", "b"], ["a"]]).of(["A", "c"]).tolist()
-        [1.0, 2.0]
-        """
-        seen = self.frequencies.get
-        counts = (seen(t) or seen(t.lower() if isinstance(t, str) else t, 0) for t in tokens)
-        return np.array([math.log2(1 + (self.texts + 1) / (count + 1)) for count in counts])
+_Float = TypeVar("_Float", np.float32, np.float64)
 
 
-def unit(vectors: Array) -> Array:
+def order_option(default: int) -> int:
+    """The field `order`."""
+    description = "The length of the phrases that are matched."
+    return option(default, description, bounds=(1, 100), aliases=["ngram"])
+
+
+def unit(vectors: NDArray[_Float]) -> NDArray[_Float]:
     """Each row at length 1; a row of zeros stays as it is."""
-    return ratio(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True))
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / lengths.clip(np.finfo(vectors.dtype).tiny), dtype=vectors.dtype)
 
 
 def directions(vectors: WordVectors, words: Sequence[str]) -> Array:

@@ -1,15 +1,15 @@
 """The cosines between the tokens of two texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError
+from textgauge.explanation import Similarity
 from textgauge.metrics.base import Array
-from textgauge.metrics.embedding.contextual import unit
+from textgauge.metrics.embedding.phrases import unit
 from textgauge.models.encoder import Encoded, Encoder
 from textgauge.models.encoder_network import Vectors
 
@@ -17,16 +17,6 @@ from textgauge.models.encoder_network import Vectors
 Nearest = tuple[NDArray[np.intp], Array]
 
 _MOST_CELLS: Final = 1 << 24
-
-
-@dataclass(frozen=True, eq=False)
-class Similarity:
-    """Each text's tokens, without the model's special ones, and their cosines."""
-
-    hypothesis: tuple[str, ...]
-    reference: tuple[str, ...]
-    #: Indexed [token of the hypothesis, token of the reference].
-    values: Array
 
 
 def nearest_tokens(first: Vectors, second: Vectors) -> tuple[Nearest, Nearest]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Final, Literal, Self
+from typing import Final, Self
 
 import numpy as np
 
 from textgauge.corpus import Corpus, References, Texts
-from textgauge.errors import InputError, counted
+from textgauge.errors import InputError
 from textgauge.explanation import Explanation, Kind, Marked
 from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics import encoding
@@ -16,11 +16,13 @@ from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.embedding import coverage
 from textgauge.metrics.embedding.bertscore_models import best_layer
 from textgauge.metrics.embedding.coverage import COLUMNS, SCORE, SEGMENTS, UNSCORED
-from textgauge.metrics.embedding.phrases import Weights, f_alpha, phrase_similarity
+from textgauge.metrics.embedding.idf import Idf, idf_option, idf_warnings
+from textgauge.metrics.embedding.phrases import f_alpha, order_option, phrase_similarity
 from textgauge.metrics.embedding.static import VectorMetric
 from textgauge.metrics.embedding.yisi_units import Letters, Phrase, Pieces, StaticWords, Units
 from textgauge.metrics.explaining.marking import marked, outputs_of
 from textgauge.metrics.explaining.nearest import labels_of_words
+from textgauge.metrics.neural import device_option, precision_option
 from textgauge.metrics.options import internal, option
 from textgauge.metrics.paired import PairedMetric, best_rows
 from textgauge.models.checkpoints import locate
@@ -31,14 +33,15 @@ from textgauge.models.word_vectors import DEFAULT_MODEL
 _PRECISION, _RECALL, _FAULTS = range(COLUMNS, COLUMNS + 3)
 _MULTILINGUAL: Final = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ENCODER_OPTIONS: Final = ("layer", "overflow", "cache", "device", "precision")
-_FEWEST_TEXTS: Final = 10
 
 
 @dataclass(frozen=True, eq=False)
 class _Learned:
-    references: Weights
+    references: Idf
     #: By system, for YiSi-2 alone: otherwise the references' weights serve both sides.
-    hypotheses: Mapping[str, Weights]
+    hypotheses: Mapping[str, Idf]
+    #: Kept so that its encoder shares a pass with those of the other metrics.
+    units: Units
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +57,9 @@ class Yisi(VectorMetric, PairedMetric):
     variant: int = option(
         1, "0: by letters. 1: by vectors. 2: by vectors, against the source.", bounds=(0, 2)
     )
-    ngram: int = option(3, "The length of the phrases that are matched.", bounds=(1, 100))
+    order: int = order_option(3)
     alpha: float = option(0.8, "The weight of recall against precision.", bounds=(0, 1))
-    weights: Literal["idf", "uniform"] = option("idf", "Whether rare words weigh more.")
+    idf: bool = idf_option(True)
     source_vectors: str | None = option(
         None, "For YiSi-2, a file for the sources' language, aligned with that of `vectors`."
     )
@@ -70,8 +73,8 @@ class Yisi(VectorMetric, PairedMetric):
         None, "Cut a text that is over the encoder's limit (the default), or read it in windows."
     )
     cache: bool | None = encoding.cache_option()
-    device: Device | None = option(None, "Where the encoder runs. By default a GPU, if any.")
-    precision: Precision | None = option(None, "By default float16 on a GPU, float32 on a CPU.")
+    device: Device | None = device_option()
+    precision: Precision | None = precision_option()
     learned: _Learned | None = internal(None)
 
     def __post_init__(self) -> None:
@@ -88,6 +91,7 @@ class Yisi(VectorMetric, PairedMetric):
         if self.contextual:
             layer = (best_layer(str(self.model)) or -1) if self.layer is None else self.layer
             self._set(layer=layer, overflow=self.overflow or "cut")
+            self._refuse(("lowercase",), "an encoder reads the text as it is")
         else:
             self._refuse(_ENCODER_OPTIONS, "no encoder runs without contextual=true")
         if self.variant != 2 or not self.vectors:
@@ -111,19 +115,19 @@ class Yisi(VectorMetric, PairedMetric):
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
+        held = self._paired(corpus.test_set).references
+        assert held is not None
         corpus, units = self._paired(corpus), self._units()
-        assert corpus.references is not None
         for segment, *texts in coverage.long_pairs(corpus):
             first, second = map(len, units.split(texts))
             coverage.check_pair(self.name, first, second, corpus.cite([segment]))
 
-        def learn(texts: Sequence[str]) -> Weights:
-            starts = range(0, len(texts) if self.weights == "idf" else 0, 1000)
-            return Weights.learn(one for i in starts for one in units.split(texts[i : i + 1000]))
+        def learn(texts: Sequence[str]) -> Idf:
+            return Idf.count(texts if self.idf else (), units.split)
 
         apart = corpus.systems if self.variant == 2 else {}
         hypotheses = {name: learn(texts) for name, texts in apart.items()}
-        return replace(self, learned=_Learned(learn(corpus.references.texts), hypotheses))
+        return replace(self, learned=_Learned(learn(held.texts), hypotheses, units))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         return super().statistics(self._paired(corpus), threads)
@@ -159,7 +163,9 @@ class Yisi(VectorMetric, PairedMetric):
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         if self.contextual:
             faults = statistics[..., _FAULTS:]
-            yield from encoding.fault_warnings(self.name, self._encoder(), corpus, faults)
+            yield from encoding.fault_warnings(
+                self.name, self._encoder(), self._paired(corpus), faults
+            )
         else:
             yield from super().warnings(corpus, statistics)
         if self.source_vectors:
@@ -171,13 +177,8 @@ class Yisi(VectorMetric, PairedMetric):
                 f"{self.name}: an output repeats its source in {corpus.cite(copies)}, which YiSi-2 "
                 "takes for a perfect translation. Check whether it was left untranslated."
             )
-        references = self._paired(corpus).references
-        assert references is not None
-        if self.weights == "idf" and (count := len(references.texts)) < _FEWEST_TEXTS:
-            yield (
-                f"{self.name}: its IDF weights come from only {counted(count, 'text')}, too few to "
-                "tell rare words from common ones. Score a whole test set, or use weights=uniform."
-            )
+        if self.idf and self.learned:
+            yield from idf_warnings(self.name, self.learned.references.texts)
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
         units, normal = self._units(), self._paired(self.in_normal_form(corpus))
@@ -249,7 +250,7 @@ class Yisi(VectorMetric, PairedMetric):
         theirs = self.learned.references
         ours = self.learned.hypotheses[system] if self.variant == 2 else theirs
         sides = phrase_similarity(
-            similarities, ours.of(own.units), theirs.of(other.units), self.ngram
+            similarities, ours.smoothed(own.units), theirs.smoothed(other.units), self.order
         )
         precision, recall = np.minimum(sides, 1)
         score = float(f_alpha(precision, recall, self.alpha))

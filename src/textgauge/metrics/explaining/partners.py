@@ -16,16 +16,17 @@ from numpy.typing import NDArray
 from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation, Kind, Marked, Span
 from textgauge.metrics.base import Details
-from textgauge.metrics.embedding.contextual import ContextualMetric, unit
+from textgauge.metrics.embedding.contextual import ContextualMetric
+from textgauge.metrics.embedding.phrases import unit
 from textgauge.metrics.explaining.marking import outputs_of
 from textgauge.metrics.explaining.offsets import locate
 from textgauge.models.encoder import Encoded
+from textgauge.text.categories import UNSPACED
 
 _SEGMENTS_AT_ONCE: Final = 64
 # Of the way from the two texts' mean cosine to 1. A fixed cosine would suit one model only.
 _CLOSE: Final = 1 / 3
-_UNSPACED: Final = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD: Final = regex.compile(rf"(?V1)[\w--[{_UNSPACED}]]+|\S\p{{M}}*")
+_WORD: Final = regex.compile(rf"(?V1)[\w--{UNSPACED}]+|\S\p{{M}}*")
 
 
 @dataclass(frozen=True)

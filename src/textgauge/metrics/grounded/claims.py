@@ -4,7 +4,6 @@ A small model reads short premises best, and fastest. So each claim gets only th
 side that can bear on it.
 """
 
-import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Final
@@ -19,6 +18,7 @@ from textgauge.metrics.grounded.statements import (
     truth,
 )
 from textgauge.metrics.grounded.terms import Term, keys, table_keys, terms
+from textgauge.text.encodable import REPLACEMENT, encodable
 from textgauge.text.english import FUNCTION_WORDS
 from textgauge.text.segmenters import sentences
 
@@ -27,7 +27,6 @@ SHORT_SOURCE: Final = 100
 
 _FUSED: Final = 3  # the most sentences of a source that one of a summary is taken to draw on
 _FILLERS: Final = frozenset(keys(" ".join(FUNCTION_WORDS))) | {"s"}
-_SURROGATE: Final = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Sentence:
 def read_sentences(text: str) -> list[Sentence]:
     """The sentences that have a word. Without capitals to tell names by, any word may be one."""
     found, position, uncased = [], 0, text == text.lower()
-    searched = _SURROGATE.sub("\ufffd", text)
+    searched = encodable(text).replace("\0", REPLACEMENT)
     for sentence in sentences(searched):
         start = max(searched.find(sentence, position), position)
         position = min(start + len(sentence), len(text))

@@ -1,10 +1,9 @@
 """Slot error rate (Wen et al. 2015; Dušek, Novikova and Rieser 2020)."""
 
-import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Final, Self
 
 import numpy as np
@@ -13,13 +12,14 @@ from textgauge.corpus import Corpus, Table
 from textgauge.errors import InputError, listed, quoted
 from textgauge.explanation import Explanation, Marked, RecordUse, Span
 from textgauge.io.files import digest, read_bytes
+from textgauge.io.synonyms import Synonyms, read_synonyms
 from textgauge.io.tables import read_table
 from textgauge.metrics.base import Array, Details, Metric
-from textgauge.metrics.grounded.slots import Audit, SlotFinder, Synonyms
+from textgauge.metrics.grounded.slots import Audit, SlotFinder
 from textgauge.metrics.grounded.statements import truth
 from textgauge.metrics.grounded.terms import keys
 from textgauge.metrics.grounded.wordings import slot_name
-from textgauge.metrics.options import option
+from textgauge.metrics.options import internal, option
 from textgauge.text.english import looks_english
 
 # The columns of the statistics. Those from _DIALOGUES on are 0 without contexts.
@@ -43,19 +43,22 @@ class SlotError(Metric):
     requires = ()
     requires_any = ("tables", "sources")
     chunk_characters = 200_000
+    itemizes = True
 
     synonyms: str | None = option(
         None, 'A JSON file of other ways to state values: {"area": {"riverside": ["on the quay"]}}.'
     )
-    finder: SlotFinder | None = field(
-        default=None, repr=False, compare=False, metadata={"internal": True}
-    )
+    finder: SlotFinder | None = internal(None, compare=False)
 
     def resource_digest(self) -> str | None:
         return None if self.synonyms is None else digest(read_bytes(self.synonyms))
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        return replace(self, finder=SlotFinder(_tables(corpus), self._synonyms()))
+        own, whole = _tables(corpus), corpus.test_set
+        others = (
+            () if whole is corpus or (whole.tables or whole.sources) is None else _tables(whole)
+        )
+        return replace(self, finder=SlotFinder((*own, *others), self._synonyms()))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         finder, tables = self._finder(corpus), _tables(corpus)
@@ -140,7 +143,14 @@ class SlotError(Metric):
         return self.finder or SlotFinder(_tables(corpus), self._synonyms())
 
     def _synonyms(self) -> Synonyms:
-        return {} if self.synonyms is None else _read_synonyms(self.synonyms)
+        synonyms = {} if self.synonyms is None else read_synonyms(self.synonyms)
+        phrases = (p for values in synonyms.values() for own in values.values() for p in own)
+        if wordless := [phrase for phrase in phrases if not keys(phrase)]:
+            raise InputError(
+                f"In {self.synonyms}, {quoted(wordless[0])} has no word or number to look for. "
+                "Take it out."
+            )
+        return synonyms
 
 
 def _row(last: Audit, earlier: list[Audit] | None) -> list[float]:
@@ -184,21 +194,3 @@ def _dialogue_act(text: str) -> Table | None:
         slots.append((slot[1].strip(), (slot[2] or slot[3] or slot[4] or "").strip()))
         position = slot.end()
     return tuple(slots)
-
-
-def _read_synonyms(path: str) -> Synonyms:
-    form = 'Give JSON such as {"area": {"riverside": ["on the quay"]}}.'
-    content = read_bytes(path)
-    try:
-        synonyms = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The synonyms in {path} are not JSON ({error}). {form}") from error
-    if not isinstance(synonyms, dict):
-        raise InputError(f"{path} holds {quoted(synonyms)}. {form}")
-    for attribute, values in synonyms.items():
-        if not isinstance(values, dict) or not all(
-            isinstance(phrases, list) and all(isinstance(p, str) and keys(p) for p in phrases)
-            for phrases in values.values()
-        ):
-            raise InputError(f"In {path}, {quoted(attribute)} has {quoted(values)}. {form}")
-    return synonyms

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from textgauge.corpus import Table
+from textgauge.io.synonyms import Synonyms
 from textgauge.metrics.grounded import wordings
 from textgauge.metrics.grounded.statements import (
     MONTHS,
@@ -18,9 +19,6 @@ from textgauge.metrics.grounded.statements import (
 )
 from textgauge.metrics.grounded.terms import keys, table_keys, terms
 from textgauge.text.english import FUNCTION_WORDS
-
-#: By attribute, then by value: other ways to say it.
-Synonyms = Mapping[str, Mapping[str, Sequence[str]]]
 
 _UNSET: Final = ("", "none", "dontcare")
 _BREAK: Final = re.compile(r"[.,;:!?\n]")

@@ -9,12 +9,12 @@ import regex
 
 from textgauge.corpus import Table
 from textgauge.metrics.grounded.statements import MONTHS, attribute_words, value_words
+from textgauge.text.categories import UNSPACED
 from textgauge.text.english import NUMBER_WORDS
 
-_UNSPACED: Final = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TERM: Final = regex.compile(
     rf"(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)(?:(?:st|nd|rd|th)\b)?"
-    rf"|[{_UNSPACED}]\p{{M}}*|n['’]t\b|(?:(?!n['’]t\b)[\p{{L}}\p{{M}}--[{_UNSPACED}]])+|&",
+    rf"|{UNSPACED}\p{{M}}*|n['’]t\b|(?:(?!n['’]t\b)[\p{{L}}\p{{M}}--{UNSPACED}])+|&",
     regex.V1 | regex.IGNORECASE,
 )
 _LATIN_MARK: Final = regex.compile(r"(?<=\p{Latin})\p{M}+")

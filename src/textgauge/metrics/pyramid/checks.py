@@ -58,16 +58,16 @@ def check_pyramid(corpus: Corpus, summaries: Iterable[int]) -> None:
     if corpus.unit_weights is None:
         if bad := _where(count > 1 for count in summaries):
             raise InputError(
-                f"form=modified needs the units' weights where there are several references, as in "
-                f"{corpus.cite(bad)}. Give a 'unit_weights' field, or unit_weights= in Python; or "
-                "use form=lite."
+                "variant=modified needs the units' weights where there are several references, as "
+                f"in {corpus.cite(bad)}. Give a 'unit_weights' field, or unit_weights= in Python; "
+                "or use variant=lite."
             )
         return
     pairs = zip(corpus.unit_weights, summaries, strict=True)
     if bad := _where(max(own) > count or any(w % 1 for w in own) for own, count in pairs):
         raise InputError(
-            f"form=modified takes a unit's weight to be the number of references that express it, "
-            f"but in {corpus.cite(bad)} a weight is a fraction or exceeds the number of "
+            "variant=modified takes a unit's weight to be the number of references that express "
+            f"it, but in {corpus.cite(bad)} a weight is a fraction or exceeds the number of "
             "references. If the pyramid was built from more of them, set summaries=N."
         )
 

@@ -1,31 +1,30 @@
 """Pyramid scores: Lite, modified and original."""
 
-import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Self
+from functools import partial
+from typing import Final, Literal, NamedTuple, Self
 
 import numpy as np
 
 from textgauge.corpus import Corpus
-from textgauge.errors import InputError
+from textgauge.errors import InputError, check_together
 from textgauge.explanation import Explanation
+from textgauge.io.files import digest
 from textgauge.metrics.base import Array, Details, Metric, ratio
+from textgauge.metrics.neural import device_option, precision_option, unknown_warning
 from textgauge.metrics.options import option
 from textgauge.metrics.pyramid import checks
 from textgauge.metrics.pyramid.extraction import extract_units
 from textgauge.metrics.pyramid.presence import Presence, by_logits, by_votes
 from textgauge.models.checkpoints import locate
-from textgauge.models.entailment import DEFAULT_MODEL, Overflow, entailment_model
+from textgauge.models.entailment import DEFAULT_MODEL, EntailmentModel, Overflow, entailment_model
 from textgauge.models.parsing import DEFAULT_PARSER, find_parser, parse_texts
 from textgauge.models.runtime import Device, Precision, Runtime
 from textgauge.text.english import looks_english
 
-if TYPE_CHECKING:
-    from textgauge.models.entailment import EntailmentModel
-
-_SCORE, _SEGMENTS, _UNITS, _FOUND, _LONG, _CUT_UNIT = range(6)
+_SCORE, _SEGMENTS, _UNITS, _FOUND, _LONG, _CUT_UNIT, _UNKNOWN = range(7)
 _OF_THE_MODEL: Final = ("model", "device", "precision", "overflow")
 
 
@@ -37,6 +36,7 @@ class Judged(NamedTuple):
     presence: Array
     long_output: bool = False
     cut_unit: bool = False
+    unknown: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +49,9 @@ class Pyramid(Metric):
     """
 
     chunk_characters = 40_000
+    itemizes = True
 
-    form: Literal["lite", "modified", "original"] = option(
+    variant: Literal["lite", "modified", "original"] = option(
         "lite",
         "Divide by all the weight, or by the most that an average reference, or as many "
         "units as the output has, could hold.",
@@ -65,14 +66,16 @@ class Pyramid(Metric):
         None, "How several raters' labels combine. By default majority; a tie is absent."
     )
     summaries: int | None = option(
-        None, "For form=modified, how many references the pyramid was built from.", bounds=(1, 1e6)
+        None,
+        "For variant=modified, how many references the pyramid was built from.",
+        bounds=(1, 1e6),
     )
     model: str | None = option(None, f"An entailment model or folder. By default {DEFAULT_MODEL}.")
     overflow: Overflow | None = option(
         None, "What to do with an output over the model's limit. By default window."
     )
-    device: Device | None = option(None, "Where the model runs. By default a GPU, if there is one.")
-    precision: Precision | None = option(None, "By default float16 on a GPU and float32 on a CPU.")
+    device: Device | None = device_option()
+    precision: Precision | None = precision_option()
     parser: str | None = option(
         None, f"For extraction, a spaCy pipeline or a .conllu file. By default {DEFAULT_PARSER}."
     )
@@ -85,9 +88,9 @@ class Pyramid(Metric):
         by_model += [f"presence={self.presence}"] * (self.presence not in (None, "labels"))
         extracted = self._named("parser") + ["units=extracted"] * (self.units == "extracted")
         given = by_people + ["units=given"] * (self.units == "given")
-        given += [f"form={self.form}"] * (self.form != "lite")
-        unmodified = [f"form={self.form}"] * (self.form != "modified")
-        original = ["form=original"] * (self.form == "original")
+        given += [f"variant={self.variant}"] * (self.variant != "lite")
+        unmodified = [f"variant={self.variant}"] * (self.variant != "modified")
+        original = ["variant=original"] * (self.variant == "original")
         for first, second in (
             (by_people, by_model),
             (original, by_model),
@@ -110,9 +113,9 @@ class Pyramid(Metric):
         if extracted:
             self._set(parser=self.parser or DEFAULT_PARSER)
         if given:
-            counts = self.form == "modified" and self.summaries is None
+            counts = self.variant == "modified" and self.summaries is None
             self._set(requires=("units", "references") if counts else ("units",))
-        if self.form == "modified":
+        if self.variant == "modified":
             self._set(scale=(0, math.inf))
 
     def _named(self, *names: str) -> list[str]:
@@ -134,13 +137,14 @@ class Pyramid(Metric):
         revision = locate(self.model).revision
         if self.parser is None:
             return revision
-        both = revision + find_parser(self.parser).revision
-        return hashlib.sha256(both.encode()).hexdigest()[:12]
+        return digest((revision + find_parser(self.parser).revision).encode())
 
     def pinned(self) -> Self:
         if self.model is None:
             return super().pinned()
-        runtime = Runtime.choose(self.device, self.precision)
+        choose = partial(Runtime.choose, self.device, self.precision)
+        check_together(choose, lambda: self.parser and find_parser(self.parser))
+        runtime = choose()
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
     def check_inputs(self, corpus: Corpus) -> None:
@@ -149,17 +153,17 @@ class Pyramid(Metric):
             checks.check_units(corpus)
         if self.presence == "labels":
             checks.check_labels(corpus)
-        if self.form == "modified":
+        if self.variant == "modified":
             checks.check_pyramid(corpus, self._summaries(corpus))
 
     def _summaries(self, corpus: Corpus) -> list[int]:
-        if self.form != "modified" or self.summaries:
+        if self.variant != "modified" or self.summaries:
             return [self.summaries or 1] * len(corpus)
         assert corpus.references is not None
         counts: list[int] = corpus.references.counts.tolist()
         return counts
 
-    def _entailment(self) -> "EntailmentModel":
+    def _entailment(self) -> EntailmentModel:
         assert self.model is not None
         return entailment_model(locate(self.model), Runtime.choose(self.device, self.precision))
 
@@ -203,7 +207,8 @@ class Pyramid(Metric):
                 continue
             own = slice(own.stop, own.stop + len(units))
             presence = by_logits(self.presence, found.logits[own], text, units)
-            flags = bool(found.long_premise[own].any()), bool(found.cut_hypothesis[own].any())
+            faults = found.long_premise, found.cut_hypothesis, found.unknown
+            flags = (bool(fault[own].any()) for fault in faults)
             judged.append(Judged(units, weights, presence, *flags))
         return judged
 
@@ -217,10 +222,10 @@ class Pyramid(Metric):
 
     def _share(self, judged: Judged, summaries: int) -> float:
         weights = judged.weights
-        if self.form == "modified":
+        if self.variant == "modified":
             size = math.ceil(weights.sum() / summaries)
         else:
-            size = len(weights) if self.form == "lite" else int(judged.presence.sum())
+            size = len(weights) if self.variant == "lite" else int(judged.presence.sum())
         most = math.fsum(np.sort(weights)[::-1][:size])
         return math.fsum(weights * judged.presence) / most if most else 0.0
 
@@ -231,11 +236,11 @@ class Pyramid(Metric):
         return {"units": int(totals[_UNITS]), "present": int(totals[_FOUND])}
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        if self.form == "original" and not any(0 in own for own in corpus.unit_weights or ()):
+        if self.variant == "original" and not any(0 in own for own in corpus.unit_weights or ()):
             yield (
-                f"{self.name}: form=original needs all of an output's units, but none has weight "
-                "0, so content outside the pyramid cost nothing. List such units with weight 0, or "
-                "use form=modified."
+                f"{self.name}: variant=original needs all of an output's units, but none has "
+                "weight 0, so content outside the pyramid cost nothing. List such units with "
+                "weight 0, or use variant=modified."
             )
         if self.presence == "labels":
             for name, rows in zip(corpus.systems, statistics, strict=True):
@@ -264,9 +269,10 @@ class Pyramid(Metric):
                 f"{self.name}: a unit takes over half of the model's {self._entailment().limit} "
                 f"tokens in {corpus.cite(cut)}, and was cut. Split it into single facts."
             )
+        if (unknown := np.flatnonzero(statistics[:, :, _UNKNOWN].any(axis=0))).size:
+            yield unknown_warning(self.name, str(self.model), corpus.cite(unknown))
         english = self.model == DEFAULT_MODEL or self.parser == DEFAULT_PARSER
-        filled = tuple(filter(str.strip, next(iter(corpus.systems.values()))))
-        if english and filled and not looks_english(filled):
+        if english and not all(map(looks_english, corpus.systems.values())):
             yield (
                 f"{self.name}: the outputs do not look like English, which the default model and "
                 "parser are for. Name others with model= and parser=."

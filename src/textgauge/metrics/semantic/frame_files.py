@@ -1,13 +1,14 @@
 """Frames that a semantic role labeller or a person made, from a JSON Lines file."""
 
-import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Final, get_args
 
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.content import decode, read_content
+from textgauge.io.content import read_text
+from textgauge.io.json_records import json_values
 from textgauge.metrics.semantic.frames import Frame, Role
 
 _ROLES: Final[dict[str, Role]] = {
@@ -27,7 +28,7 @@ _EXAMPLE: Final = (
 
 def supplied_frames(path: str, texts: Iterable[str]) -> dict[str, list[Frame]]:
     """Each text's frames. The file must have every text that is not blank; spaces do not count."""
-    known = _read(read_content(path), path)
+    known = _read(read_text(path), path)
     found = {text: known.get(_key(text)) for text in texts}
     if lacking := [text for text, frames in found.items() if frames is None]:
         raise InputError(
@@ -38,24 +39,24 @@ def supplied_frames(path: str, texts: Iterable[str]) -> dict[str, list[Frame]]:
 
 
 def _key(text: str) -> str:
-    return "".join(text.split())
+    return unicodedata.normalize("NFC", "".join(text.split()))
 
 
 @lru_cache(maxsize=2)
-def _read(content: bytes, path: str) -> Mapping[str, list[Frame]]:
+def _read(content: str, path: str) -> Mapping[str, list[Frame]]:
     known: dict[str, list[Frame]] = {"": []}
-    for number, line in enumerate(decode(content, path, "utf-8", []).split("\n"), start=1):
-        if not line.strip():
-            continue
+    values = list(json_values(content, path))
+    if len(values) == 1 and isinstance(values[0][1], list):  # one array, and not JSON Lines
+        values = [(values[0][0], record) for record in values[0][1]]
+    for number, record in values:
         place = f"{path}, line {number}"
         try:
-            record = json.loads(line)
             text = _typed(record["text"], str)
             frames = [_frame(frame, text, place) for frame in _typed(record["frames"], list)]
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(f"{place}: found {quoted(line)}. Write it as {_EXAMPLE}") from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{place}: found {quoted(record)}. Write it as {_EXAMPLE}") from None
         if known.setdefault(_key(text), frames) != frames:
             raise InputError(f"{place}: this text has other frames on an earlier line. Keep one.")
     return known

@@ -8,12 +8,13 @@ from typing import Final, Self, get_args
 import numpy as np
 
 from textgauge.corpus import Corpus
-from textgauge.errors import InputError, counted
+from textgauge.errors import InputError, check_together
 from textgauge.explanation import Explanation, Marked
 from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.embedding import coverage, phrases
 from textgauge.metrics.embedding.coverage import COLUMNS, SCORE, SEGMENTS
+from textgauge.metrics.embedding.idf import Idf, idf_option, idf_warnings
 from textgauge.metrics.embedding.static import VectorMetric
 from textgauge.metrics.explaining.marking import marked, outputs_of
 from textgauge.metrics.explaining.nearest import nearest_labels
@@ -27,13 +28,12 @@ from textgauge.models.parsing import DEFAULT_PARSER, find_parser, parse_texts
 # After the common columns: precision and recall, each of the phrases and then of the frames.
 _PARTS: Final = slice(COLUMNS, COLUMNS + 4)
 _FRAMES: Final = COLUMNS + 4
-_FEWEST_TEXTS: Final = 10
 _AT_ONCE: Final = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class _Learned:
-    words: phrases.Weights
+    words: Idf
     roles: Mapping[Role, float]
 
 
@@ -64,10 +64,12 @@ class Meant(VectorMetric):
     """
 
     scale = (0, 1)
+    itemizes = True
 
-    ngram: int = option(2, "The length of the phrases that are matched.", bounds=(1, 100))
+    order: int = phrases.order_option(2)
     alpha: float = option(1.0, "The weight of recall against precision.", bounds=(0, 1))
     beta: float = option(0.1, "The weight of the frames; 0 is the nosrl variant.", bounds=(0, 1))
+    idf: bool = idf_option(True)
     parser: str = parser_option()
     frames: str | None = option(None, "A JSON Lines file of every text's frames, for no parser.")
     learned: _Learned | None = internal(None)
@@ -84,11 +86,14 @@ class Meant(VectorMetric):
     def digests(self) -> list[str | None]:
         if self.frames:
             return [*super().digests(), digest(read_bytes(self.frames))]
-        return [*super().digests(), find_parser(self.parser).revision if self.beta else None]
+        if not self.beta:
+            return super().digests()
+        check_together(super().digests, lambda: find_parser(self.parser))
+        return [*super().digests(), find_parser(self.parser).revision]
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
-        assert corpus.references is not None
-        texts, tokenizer = corpus.references.texts, self.tokenizer()
+        assert corpus.test_set.references is not None
+        texts, tokenizer = corpus.test_set.references.texts, self.tokenizer()
         for segment, *pair in coverage.long_pairs(corpus):
             first, second = map(len, tokenizer.split(pair))
             coverage.check_pair(self.name, first, second, corpus.cite([segment]))
@@ -99,7 +104,7 @@ class Meant(VectorMetric):
             for frame in (frame for text in block for frame in frames[text]):
                 counts.update(["did", *(role for role, _ in frame.arguments)])
         roles = {role: 1 + counts[role] * (0.25 if role == "did" else 1) for role in get_args(Role)}
-        words = phrases.Weights.learn(one for block in blocks for one in tokenizer.split(block))
+        words = Idf.count(texts if self.idf else (), tokenizer.split)
         return replace(self, learned=_Learned(words, roles))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
@@ -126,15 +131,11 @@ class Meant(VectorMetric):
         return found | dict(zip(names, parts.tolist(), strict=True)) if self.beta else found
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        assert corpus.references is not None
         yield from super().warnings(corpus, statistics)
         fate = "matches only itself"
         yield from coverage.coverage_warnings(self.name, corpus, statistics, fate=fate, worst=0)
-        if (count := len(corpus.references.texts)) < _FEWEST_TEXTS:
-            yield (
-                f"{self.name}: its weights come from only {counted(count, 'reference')}, too few "
-                "to tell rare words from common ones. Score a whole test set."
-            )
+        if self.idf and self.learned:
+            yield from idf_warnings(self.name, self.learned.words.texts)
         if not self.beta:
             return
         if not self.frames and is_foreign(corpus):
@@ -198,7 +199,10 @@ class Meant(VectorMetric):
             ]
             parts[text] = list(numbers), sentence, own
         rows = {w: i for i, w in enumerate({w for words, _, _ in parts.values() for w in words})}
-        table, weigh = phrases.directions(self.word_vectors(), list(rows)), self.learned.words.of
+        table, weigh = (
+            phrases.directions(self.word_vectors(), list(rows)),
+            self.learned.words.smoothed,
+        )
         return {
             text: _Text(words, table[[rows[word] for word in words]], weigh(words), sentence, own)
             for text, (words, sentence, own) in parts.items()
@@ -219,7 +223,7 @@ class Meant(VectorMetric):
     def _parts(self, own: _Text, other: _Text) -> list[float]:
         assert self.learned is not None
         table, roles = own.similarities(other), self.learned.roles
-        forth, back = Side(table, own.weights, self.ngram), Side(table.T, other.weights, self.ngram)
+        forth, back = Side(table, own.weights, self.order), Side(table.T, other.weights, self.order)
         return [
             forth.phrase(own.sentence, other.sentence),
             back.phrase(other.sentence, own.sentence),

@@ -36,6 +36,7 @@ class Spice(Metric):
     """
 
     chunk_characters = 200_000
+    itemizes = True
 
     parser: str = parser_option()
     graphs: Literal["outputs", "references", "both"] | None = option(

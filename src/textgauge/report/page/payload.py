@@ -17,6 +17,7 @@ from textgauge.report.escaping import printable
 def pack(content: Content) -> str:
     """Compressed JSON in base 64, in which no text can be taken for markup."""
     systems = [entry.system for entry in content.boards[0].entries]
+    places = {metric.name: k for k, metric in enumerate(content.metrics)}
     styles: dict[tuple[str, str], int] = {}
 
     def spans(marked: Marked) -> list[int]:
@@ -41,8 +42,13 @@ def pack(content: Content) -> str:
             packed["spans"] = spans(found.hypothesis)
             packed["referenceSpans"] = [spans(marked) for marked in found.references]
             # A metric may leave records out, so they are found by content and not by position.
-            used = {use.record: round(use.coverage, 3) for use in found.records}
-            packed["coverage"] = [used.get(record) for record in own.given.table]
+            used = {use.record: use.kind for use in found.records}
+            packed["records"] = [used.get(record) for record in own.given.table]
+        if own.items:
+            packed["items"] = [
+                (places[key], [(group.label, group.kind, group.texts) for group in groups])
+                for key, groups in own.items.items()
+            ]
         return packed
 
     def segment(own: Segment) -> dict[str, Any]:

@@ -147,7 +147,8 @@ def verdicts(findings: Findings, key: str, difference: float | None = None) -> I
             yield f"{top[0]} is better than {whom}."
     if detectable := [pair for pair in pairs if pair.detectable_difference]:
         least = median(pair.detectable_difference or 0 for pair in detectable)
-        yield f"This test set can detect a difference of about {least:.2g} (80% power, one pair)."
+        rough = float(f"{least:.2g}")  # so that 200 is not written as 2e+02
+        yield f"This test set can detect a difference of about {rough:g} (80% power, one pair)."
         if difference is not None:
             needed = round(median(pair.segments_needed(difference) or 0 for pair in detectable))
             yield f"A difference of {difference:g} would take about {counted(needed, 'segment')}."

@@ -18,12 +18,15 @@ def explain_segments(
     key: str,
     segments: Sequence[int] | None = None,
     threads: int | None = None,
+    *,
+    marking: bool = True,
 ) -> tuple[list[Explanation], list[str]]:
     """The explanations of these indices into the system's corpus (all by default), and warnings.
 
-    `key` is one of `scored.metrics`. The warnings have not been announced.
+    `key` is one of `scored.metrics`. The warnings have not been announced. They speak of marks
+    only if the caller is `marking` words with the result.
     """
-    threads, whole = thread_count(threads), scored.corpus_of[system]
+    threads, whole = thread_count(threads), scored.pooled_corpus_of[system]
     if segments is not None and not len(segments):
         return [], []
     corpus = replace(whole, systems={system: whole.systems[system]})
@@ -33,13 +36,13 @@ def explain_segments(
         fitted = metric.fit(metric.in_normal_form(whole), threads)
         with _collector_paused():
             found = fitted.explain(corpus, threads)
-        reason = f"{key} cannot say which words earned its score."
+        reason, remedy = f"{key} cannot say which words earned its score.", ""
     except InputError as error:
-        found, reason = None, f"{key} could not be explained. {error}"
+        found, reason, remedy = None, f"{key} could not be explained.", f" {error}"
     if found is not None:
         return found, []
     shown = "The marks show plain word matches instead." if whole.references else "None is marked."
-    return explain_plainly(corpus), [f"{reason} {shown}"]
+    return explain_plainly(corpus), [f"{reason} {shown}{remedy}" if marking else reason + remedy]
 
 
 @contextmanager

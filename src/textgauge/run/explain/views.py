@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from textgauge.errors import counted
 from textgauge.explanation import Marked
-from textgauge.report import escaping, spans, tables
+from textgauge.report import escaping, items, spans, tables
 from textgauge.results import Cell, Column, Table
 from textgauge.run.explain.records import Case, Difference, Findings
 from textgauge.run.scores import metric_column
@@ -19,8 +19,7 @@ _TITLES: Final = {
     "difference": "The segments with most effect on the difference",
 }
 # Shown by the marks, or in lines of their own.
-_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment", "tuples", "faults")
-_OF_UNITS: Final = ("units_found", "units_missed", "presence", "weights")
+_NOT_FIGURES: Final = ("reference", "references", "steps", "alignment", "presence", "weights")
 
 
 def as_text(findings: Findings, *, styled: bool = False) -> str:
@@ -96,7 +95,7 @@ def _difference_tables(findings: Findings, gap: Difference) -> list[Table]:
         [gap.second, gap.second_score, gap.second_wins],
     ]
     note = (
-        f"The difference is {gap.first_score - gap.second_score:+.3f} on "
+        f"The difference is {gap.first_score - gap.second_score:+.{columns[1].digits}f} on "
         f"{counted(gap.segments, 'segment')}. `compare` says whether it is real."
     )
     found = [Table(columns, rows, f"{gap.first} against {gap.second}", [note])]
@@ -115,7 +114,8 @@ def _sections(findings: Findings) -> Iterator[tuple[str, Iterable[Case]]]:
 def _heading(findings: Findings, case: Case) -> str:
     # An id that spells out the table, as E2E's do, would only repeat it.
     name = f" ({case.id})" if case.id and len(case.id) <= 40 else ""
-    text = f"{case.system}, segment {case.segment}{name}: {findings.key} {case.score:.2f}"
+    digits = metric_column(findings.key, findings.metric).paper_digits
+    text = f"{case.system}, segment {case.segment}{name}: {findings.key} {case.score:.{digits}f}"
     if findings.difference and case.system == findings.difference.first:
         text += f"; effect on the corpus score {case.effect:+.4f}"
     return text
@@ -131,9 +131,7 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
             yield "invented", ", ".join(case.faults.invented)
         if case.faults.omitted:
             yield "omitted", _records(case.faults.omitted)
-    elif "faults" in details:
-        yield from ((fault["kind"], fault["text"]) for fault in details["faults"])
-    elif partly := [use for use in found.records if use.coverage < 1]:
+    elif "faults" not in details and (partly := [u for u in found.records if u.coverage < 1]):
         yield (
             "not covered",
             "; ".join(f"{_records([u.record])} {1 - u.coverage:.0%}" for u in partly),
@@ -143,15 +141,12 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
         yield "edits", "; ".join(f"{step['edit']} {_sides(step)}" for step in steps)
     if loose := [link for link in details.get("alignment", ()) if link["stage"] != "exact"]:
         yield "aligned", "; ".join(f"{_sides(link)} ({link['stage']})" for link in loose)
-    for verdict, tuples in details.get("tuples", {}).items():
-        if tuples:
-            yield verdict, _records(tuples)
-    for fate in ("found", "missed"):
-        yield from ((f"unit {fate}", unit) for unit in details.get(f"units_{fate}", ()))
+    for label, texts, short in items.items_of(found):
+        yield from ((label, line) for line in (["; ".join(texts)] if short else texts))
     figures = [
         f"{name.replace('_', ' ')} {_figure(value)}"
         for name, value in details.items()
-        if name not in _NOT_FIGURES + _OF_UNITS and value != []
+        if name not in _NOT_FIGURES + items.KEYS and value != []
     ]
     if figures:
         yield "parts", "; ".join(figures)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from textgauge.engine.progress import progress_bar
@@ -18,7 +19,7 @@ from textgauge.run.notices import announce
 from textgauge.run.reporting.agreement import agreements_of
 from textgauge.run.reporting.boards import board_of, natural_slices
 from textgauge.run.reporting.faults import faults_of
-from textgauge.run.reporting.outputs import draw, segments_of
+from textgauge.run.reporting.outputs import draw, places_to_list, segment_names, segments_of
 from textgauge.run.sampling import whole_number
 from textgauge.run.scored import Scored, metric_named
 
@@ -54,19 +55,39 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
     comparison = compare(scored, settings, by)
     findings = findings_of(comparison)
 
-    explanations: dict[str, list[Explanation]] = {}
+    names = list(dict.fromkeys(name for corpus in scored.corpora for name in segment_names(corpus)))
+    sample = draw(len(names), size, settings.seed)
+    sampled = {names[i] for i in sample.drawn}
+    listing = [name for name, metric in scored.metrics.items() if metric.itemizes and name != key]
+    explanations: dict[str, dict[str, dict[int, Explanation]]] = {s: {} for s in scored.scores}
     notices: list[str] = []
-    with progress_bar("Marking words", len(scored.scores)) as advance:
-        for system in scored.scores:
-            explanations[system], own = explain_segments(scored, system, key, None, choices.threads)
-            notices += own
+    failed: set[str] = set()
+    with progress_bar("Marking words", len(scored.scores) * (1 + len(listing))) as advance:
+        for system, name in product(scored.scores, (key, *listing)):
+            # Explaining can take as long as scoring, so only one metric reads every output.
+            places: Sequence[int] = range(len(scored.corpus_of[system]))
+            places = places if name == key else places_to_list(scored, system, name, sampled)
+            found, own = explain_segments(
+                scored,
+                system,
+                name,
+                None if name == key else places,
+                choices.threads,
+                marking=name == key,
+            )
+            if own:
+                notices += own
+                failed.add(name)
+            explanations[system][name] = dict(zip(places, found, strict=True))
             advance(1)
-    segments = segments_of(scored, explanations)
+    segments = segments_of(scored, explanations, key)
     faults = faults_of(scored, key, choices.threads)
     agreements, about_ratings = agreements_of(scored, correlation)
 
     leaderboard = views.leaderboard(findings)
-    marked = any(found.hypothesis.spans for own in explanations.values() for found in own)
+    marked = any(
+        found.hypothesis.spans for own in explanations.values() for found in own[key].values()
+    )
     warnings = [*comparison.warnings, *announce(notices), *about_ratings]
     return Content(
         title=choices.title,
@@ -79,8 +100,9 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
         agreements=agreements,
         faults=faults,
         segments=segments,
-        sample=draw(len(segments), size, settings.seed),
-        marked_by=("plain word matches" if notices else key) if marked else None,
+        sample=sample,
+        marked_by=("plain word matches" if key in failed else key) if marked else None,
+        listed_by=[name for name in listing if name not in failed],
     )
 
 
@@ -88,5 +110,11 @@ def _highlighted(scored: Scored, name: str | None) -> str:
     """By default the first metric that reads tables, or else references."""
     if name is not None:
         return metric_named(name, scored.metrics)
-    needs = {key: metric.requires for key, metric in scored.metrics.items()}
-    return max(needs, key=lambda key: ("tables" in needs[key], "references" in needs[key]))
+    tabled = all(corpus.tables for corpus in scored.corpora)
+
+    def merit(key: str) -> tuple[bool, ...]:
+        metric = scored.metrics[key]
+        reads = (*metric.requires, *metric.requires_any)
+        return tabled and "tables" in reads, "references" in reads
+
+    return max(scored.metrics, key=merit)

@@ -11,6 +11,7 @@ const MEANINGS = {
   unsupported: "unsupported",
   missing: "missing from the output",
 };
+const USES = { match: "covered", partial: "partly", missing: "omitted" };
 
 const byId = (id) => document.getElementById(id);
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -155,14 +156,25 @@ function folded(summary, nodes) {
   return details;
 }
 
-function records(table, coverage = []) {
+function records(table, kinds = []) {
   const list = element("ul", "records");
   table.forEach((record, i) => {
-    const share = coverage[i] ?? null;
-    const use = share === null ? "" : share === 0 ? "omitted" : share === 1 ? "covered" : "partly";
-    list.append(element("li", use, element("bdi", "", record.join(" · "))));
+    list.append(element("li", USES[kinds[i]], element("bdi", "", record.join(" · "))));
   });
   return list;
+}
+
+/** One metric's tuples, units or faults. */
+function items(metric, groups, open) {
+  const list = element("dl", "items");
+  for (const [label, kind, texts] of groups) {
+    const entries = element("ul", "records");
+    for (const text of texts) entries.append(element("li", kind, element("bdi", "", text)));
+    list.append(element("dt", "", label), element("dd", "", entries));
+  }
+  const node = folded(`What ${data.metrics[metric].name} found`, [list]);
+  node.open = open;
+  return node;
 }
 
 /** The source, table and references, marked for one system's output. */
@@ -175,7 +187,7 @@ function givens(segment, system) {
   if (source !== null) {
     add("Source", source.length > LONG_SOURCE ? folded("Show", [passage(source)]) : passage(source));
   }
-  if (table.length) add("Table", records(table, output.coverage));
+  if (table.length) add("Table", records(table, output.records));
   if (references.length) {
     const all = references.map((text, i) => passage(text, output.referenceSpans?.[i]));
     const marked = (i) => output.referenceSpans?.[i]?.length > 0;
@@ -200,11 +212,14 @@ function card(segment, system, name) {
     return k === metric ? element("b", "", node) : node;
   });
   const ratings = (output.ratings ?? []).map(([name, mean]) => figure(name, number(mean, 2)));
+  const found = output.items ?? [];
+  const inView = found.find(([k]) => k === metric) ?? found[0];
+  const lists = found.map((one) => items(...one, one === inView));
   return element(
     "div",
     "output",
     element("p", "heading", letter ? element("span", "letter", letter) : "", name),
-    passage(output.text, output.spans),
+    element("div", "body", passage(output.text, output.spans), ...lists),
     element("p", "scores", ...scores),
     ratings.length ? element("p", "scores", element("span", "", "Mean rating:"), ...ratings) : "",
   );
