@@ -30,7 +30,8 @@ def keep_logits(path):
         known.update(zip(new, zip(*columns, strict=True), strict=True))
         with path.open("a") as file:
             file.writelines(json.dumps([*pair, *known[pair]]) + "\n" for pair in new)
-        return Judgements(*(np.array([known[pair][k] for pair in pairs]) for k in range(3)))
+        kept = (np.array([known[pair][k] for pair in pairs]) for k in range(3))
+        return Judgements(*kept, unknown=np.zeros(len(pairs), dtype=bool))  # it moves no score
 
     EntailmentModel.judge = remembering
 

@@ -64,8 +64,8 @@ def fault_warnings(name: str, encoder: Encoder, corpus: Corpus, faults: Array) -
             f"{model} finds no token in a text in {corpus.cite(unreadable)}, so {name} takes it "
             "as empty. Check the text for control characters."
         )
-    assert corpus.references is not None
-    if _ENGLISH.match(model) and not looks_english(corpus.references.texts):
+    columns = [corpus.references.texts] if corpus.references else corpus.systems.values()
+    if _ENGLISH.match(model) and not all(map(looks_english, columns)):
         yield (
             f"{name}: the texts do not look like English, which {model} was trained on. Use a "
             "model for their language, such as model=xlm-roberta-base."

@@ -62,7 +62,7 @@ _REWORDABLE = re.compile(rf"(?<![\w-])(?ai:{_PHRASES})(?= \w)")
 
 def looks_english(texts: Sequence[str]) -> bool:
     """Judged by function words in an even sample; a very short one, by its letters."""
-    sample = " ".join(text[:500] for text in texts[:: -(-len(texts) // 200)]).lower()
+    sample = " ".join(text[:500] for text in texts[:: -(-len(texts) // 200) or 1]).lower()
     words = re.findall(r"\w+", sample)
     if len(words) < 30:
         return "".join(words).isascii()

@@ -112,7 +112,7 @@ def _highlighted(scored: Scored, name: str | None) -> str:
         return metric_named(name, scored.metrics)
     tabled = all(corpus.tables for corpus in scored.corpora)
 
-    def merit(key: str) -> tuple[bool, ...]:
+    def merit(key: str) -> tuple[bool, bool]:
         metric = scored.metrics[key]
         reads = (*metric.requires, *metric.requires_any)
         return tabled and "tables" in reads, "references" in reads
