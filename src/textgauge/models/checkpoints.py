@@ -106,8 +106,8 @@ def _from_hub(name: str) -> Checkpoint:
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise InputError(
                 f"The model {name} is not on this machine and could not be downloaded "
-                f"({type(error).__name__}). Check its name, and run this again with a network; "
-                f"or fetch it with: hf download {name}; or give model=FOLDER."
+                f"({type(error).__name__}). Check its name. With a network, run: hf download "
+                f"{name}; or give model=FOLDER."
             ) from error
         _check_complete(name, folder)
     return Checkpoint(name, folder, folder.name[:12])

@@ -148,17 +148,17 @@ class Content:
     agreements: Sequence[Agreement]
     faults: Faults | None
     segments: Sequence[Segment]
+    #: The metrics that list their findings for only some of the outputs.
+    listed_by: Sequence[str]
     sample: Sample
     #: The metric whose explanation marks the words, if any does.
     marked_by: str | None
-    #: The other metrics that list their findings, for some of the outputs.
-    listed_by: Sequence[str]
+
+    @property
+    def metrics(self) -> list[Column]:
+        return [board.metric for board in self.boards]
 
     @property
     def marks_records(self) -> bool:
         found = (out.explanation for own in self.segments for out in own.outputs.values())
         return any(one and one.records for one in found)
-
-    @property
-    def metrics(self) -> list[Column]:
-        return [board.metric for board in self.boards]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 
 from textgauge.engine.progress import progress_bar
@@ -19,7 +18,8 @@ from textgauge.run.notices import announce
 from textgauge.run.reporting.agreement import agreements_of
 from textgauge.run.reporting.boards import board_of, natural_slices
 from textgauge.run.reporting.faults import faults_of
-from textgauge.run.reporting.outputs import draw, places_to_list, segment_names, segments_of
+from textgauge.run.reporting.listing import listing_of
+from textgauge.run.reporting.outputs import all_names, draw, segments_of
 from textgauge.run.sampling import whole_number
 from textgauge.run.scored import Scored, metric_named
 
@@ -55,44 +55,26 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
     comparison = compare(scored, settings, by)
     findings = findings_of(comparison)
 
-    names = list(dict.fromkeys(name for corpus in scored.corpora for name in segment_names(corpus)))
-    sample = draw(len(names), size, settings.seed)
-    sampled = {names[i] for i in sample.drawn}
-    listing = [name for name, metric in scored.metrics.items() if metric.itemizes and name != key]
-    explanations: dict[str, dict[str, dict[int, Explanation]]] = {s: {} for s in scored.scores}
+    explanations: dict[str, list[Explanation]] = {}
     notices: list[str] = []
-    failed: set[str] = set()
-    with progress_bar("Marking words", len(scored.scores) * (1 + len(listing))) as advance:
-        for system, name in product(scored.scores, (key, *listing)):
-            # Explaining can take as long as scoring, so only one metric reads every output.
-            places: Sequence[int] = range(len(scored.corpus_of[system]))
-            places = places if name == key else places_to_list(scored, system, name, sampled)
-            found, own = explain_segments(
-                scored,
-                system,
-                name,
-                None if name == key else places,
-                choices.threads,
-                marking=name == key,
-            )
-            if own:
-                notices += own
-                failed.add(name)
-            explanations[system][name] = dict(zip(places, found, strict=True))
+    with progress_bar("Marking words", len(scored.scores)) as advance:
+        for system in scored.scores:
+            explanations[system], own = explain_segments(scored, system, key, None, choices.threads)
+            notices += own
             advance(1)
-    segments = segments_of(scored, explanations, key)
+    sample = draw(len(all_names(scored)), size, settings.seed)
+    listing = listing_of(scored, key, explanations, sample, choices.threads)
+    segments = segments_of(scored, explanations, listing.items)
     faults = faults_of(scored, key, choices.threads)
     agreements, about_ratings = agreements_of(scored, correlation)
 
     leaderboard = views.leaderboard(findings)
-    marked = any(
-        found.hypothesis.spans for own in explanations.values() for found in own[key].values()
-    )
+    marked = any(found.hypothesis.spans for own in explanations.values() for found in own)
     warnings = [*comparison.warnings, *announce(notices), *about_ratings]
     return Content(
         title=choices.title,
         extent=scored.extent,
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys([*warnings, *announce(listing.warnings)])),
         leaderboard=leaderboard,
         method=views.method(findings),
         meaning_of_mark=" ".join(leaderboard.notes[:-1]).removeprefix("Bold: "),
@@ -100,9 +82,9 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
         agreements=agreements,
         faults=faults,
         segments=segments,
+        listed_by=listing.partial,
         sample=sample,
-        marked_by=("plain word matches" if key in failed else key) if marked else None,
-        listed_by=[name for name in listing if name not in failed],
+        marked_by=("plain word matches" if notices else key) if marked else None,
     )
 
 
@@ -111,10 +93,8 @@ def _highlighted(scored: Scored, name: str | None) -> str:
     if name is not None:
         return metric_named(name, scored.metrics)
     tabled = all(corpus.tables for corpus in scored.corpora)
-
-    def merit(key: str) -> tuple[bool, bool]:
-        metric = scored.metrics[key]
-        reads = (*metric.requires, *metric.requires_any)
-        return tabled and "tables" in reads, "references" in reads
-
-    return max(scored.metrics, key=merit)
+    needs = {
+        key: metric.requires + (metric.requires_any if tabled else ())
+        for key, metric in scored.metrics.items()
+    }
+    return max(needs, key=lambda key: ("tables" in needs[key], "references" in needs[key]))
