@@ -1,0 +1,1 @@
+"""Human evaluation: designing a study, keeping its ratings, and what they say."""
