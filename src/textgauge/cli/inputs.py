@@ -16,7 +16,9 @@ Command = Callable[..., None]
 _FORMAT = click.Choice(FORMATS, case_sensitive=False)
 
 
-def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def named_values(
+    _: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for item in given:
         name, equals, value = item.partition("=")
@@ -30,7 +32,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
 
 
 def _roles(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
-    pairs = _pairs(context, option, given)
+    pairs = named_values(context, option, given)
     if pairs:
         from textgauge.io.vocabulary import ROLES
 
@@ -59,7 +61,7 @@ _OPTIONS = (
         "tags",
         metavar="NAME=FILE",
         multiple=True,
-        callback=_pairs,
+        callback=named_values,
         help="A label for each segment, such as its domain. Repeat it for more.",
     ),
     click.option("--key", metavar="COLUMN", help="The field that joins outputs to references."),

@@ -14,15 +14,15 @@ from textgauge.io.formats import format_of
 from textgauge.io.records import parse_records
 from textgauge.io.rows import Records, plain
 
-_SYSTEM: Final = (*vocabulary.ROLES["system"], "sys", "team")
-_LINE: Final = ("line", "linenumber", "lineno")
-_SEGMENT: Final = (*vocabulary.IDS, "segment", "segid", "item", "itemid", *_LINE)
-_SURE_NAME: Final = ("dimension", "criterion", "criteria", "aspect", "metric", "variable")
-_NAME: Final = (*_SURE_NAME, "question", "name", "rating")
-_VALUE: Final = ("value", "score", "rating")
+SYSTEM: Final = (*vocabulary.ROLES["system"], "sys", "team")
+LINE: Final = ("line", "linenumber", "lineno")
+SEGMENT: Final = (*vocabulary.IDS, "segment", "segid", "item", "itemid", *LINE)
+SURE_NAME: Final = ("dimension", "criterion", "criteria", "aspect", "metric", "variable")
+NAME: Final = (*SURE_NAME, "question", "name", "rating")
+VALUE: Final = ("value", "score", "rating")
 _NESTED: Final = ("ratings", "releasedscores", "scores")
 #: Numbers that rate nothing. WMT's SID is among them, since it need not be a line number.
-_BOOKKEEPING: Final = re.compile(
+BOOKKEEPING: Final = re.compile(
     r"(rater|annotator|worker|judge|user|doc|document|hit|assignment)(id|s)?|n|nall|sid|index|"
     r"unnamed\d*|time|timestamp|seconds|(context|image)id"
 )
@@ -66,12 +66,12 @@ def read_sheet(
     if not content.strip():
         raise InputError(f"{name} is empty. Give a file of numbers.")
     records = None if format == "xlsx" else _headless(content, name, default, encoding)
-    asked = (*_SYSTEM, *_SEGMENT, *_VALUE, *systems, *filter(None, [key]))
+    asked = (*SYSTEM, *SEGMENT, *VALUE, *systems, *filter(None, [key]))
     format = None if format == "text" else format
     records = records or parse_records(content, name, format, asked, encoding, None)
 
-    system = next(iter(records.among(_SYSTEM)), None)
-    usual = records.among([*_SEGMENT, *vocabulary.SHARED_IDS])
+    system = next(iter(records.among(SYSTEM)), None)
+    usual = records.among([*SEGMENT, *vocabulary.SHARED_IDS])
     segment = records.require(key, "--join") if key else next(iter(usual), None)
     blank = [None] * len(records.rows)
     owners = values.labels(records, system) if system else blank
@@ -86,16 +86,16 @@ def read_sheet(
         field
         for field in records.fields
         if field in systems
-        or not (field in (system, segment, *usual) or _BOOKKEEPING.fullmatch(plain(field)))
+        or not (field in (system, segment, *usual) or BOOKKEEPING.fullmatch(plain(field)))
         if plain(field) and not vocabulary.names_text(plain(field))
     ]
     # A long file names the rating in each row; without a system's field, columns may be systems.
     wide = [] if system else [field for field in free if field in systems]
-    label = next((f for f in records.among(_NAME) if _names_ratings(records, f)), None)
-    held = wide or [field for field in records.among(_VALUE) if field != label][:1]
-    sure = held or plain(label or "") in _SURE_NAME
+    label = next((f for f in records.among(NAME) if names_ratings(records, f)), None)
+    held = wide or [field for field in records.among(VALUE) if field != label][:1]
+    sure = held or plain(label or "") in SURE_NAME
     names = values.labels(records, label) if label and sure else None
-    nested = [f for f in records.among(_NESTED) if any(map(_is_nested, records.column(f)))]
+    nested = [f for f in records.among(_NESTED) if any(map(is_nested, records.column(f)))]
     fields = held if names and held else nested[:1] or [f for f in free if not names or f != label]
     texts: Sequence[str | None] = blank
     if not wide and (outputs := records.among(vocabulary.HYPOTHESIS[0])):
@@ -113,9 +113,9 @@ def read_sheet(
     if not columns:
         raise InputError(f"{name} has no field of numbers. {records.contents()}")
     if segment:
-        others = [f for f in free if not (_OF_RATER.search(plain(f)) or _numeric(records, f))]
+        others = [f for f in free if not (_OF_RATER.search(plain(f)) or is_numeric(records, f))]
         _note_mixed_rows(records, others, list(zip(owners, segments, names or blank, strict=True)))
-    by_line = plain(segment or "") in _LINE
+    by_line = plain(segment or "") in LINE
     return Sheet(name, columns, by_line, records.warnings, bare=len(records.fields) == 1)
 
 
@@ -125,7 +125,7 @@ def _note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[
         labels = list(map(values.label, records.column(field)))
         kinds = [quoted(kind, 30) for kind in dict.fromkeys(labels)]
         differ = len(set(zip(outputs, labels, strict=True))) > len(set(outputs))
-        if differ and len(kinds) <= 20 and not any(map(_is_nested, records.column(field))):
+        if differ and len(kinds) <= 20 and not any(map(is_nested, records.column(field))):
             records.warnings.append(
                 f"{records.name}: rows for one output were taken as its raters, although they "
                 f"differ in {quoted(field)} ({listed(kinds, 3)}). If that says what was rated, "
@@ -137,13 +137,13 @@ def _numbers_systems(systems: Sequence[str | None], ids: Sequence[str | None]) -
     return len(set(systems)) == len(set(ids)) == len(set(zip(systems, ids, strict=True))) > 2
 
 
-def _names_ratings(records: Records, field: str) -> bool:
+def names_ratings(records: Records, field: str) -> bool:
     """A `question` or a `name` may as well be a text that differs from row to row."""
     distinct = len(set(map(values.label, records.column(field))))
-    return not _numeric(records, field) and (distinct <= 20 or plain(field) in _SURE_NAME)
+    return not is_numeric(records, field) and (distinct <= 20 or plain(field) in SURE_NAME)
 
 
-def _is_nested(value: object) -> bool:
+def is_nested(value: object) -> bool:
     return isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
 
 
@@ -161,7 +161,7 @@ def raters_in(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _numeric(records: Records, field: str) -> bool:
+def is_numeric(records: Records, field: str) -> bool:
     """Whether a field is meant to hold numbers, so that any other value in it is a fault."""
     cells = [cell for value in records.column(field) for cell in raters_in(value)]
     cells = [cell for cell in cells if values.label(cell).lower() not in MISSING]
@@ -173,7 +173,7 @@ def _numbers(
     records: Records, fields: Sequence[str]
 ) -> Iterator[tuple[str, list[tuple[float, ...]]]]:
     for field in fields:
-        if len(fields) == 1 or _numeric(records, field):
+        if len(fields) == 1 or is_numeric(records, field):
             yield from values.numbers(records, field).items()
 
 
@@ -191,7 +191,7 @@ def _headless(content: bytes, name: str, default: str, encoding: str | None) -> 
     if len(first) == 1 and (_is_number(first[0]) or first[0].lower() in MISSING):
         cells = [{default: line.strip()} for line in lines]
         return Records(name, cells, range(1, len(lines) + 1), tabular=True, warnings=warnings)
-    if len(words) != 1 or len(rows[0]) < 2 or rows[0][words[0]].lower() in (*_SYSTEM, *_SEGMENT):
+    if len(words) != 1 or len(rows[0]) < 2 or rows[0][words[0]].lower() in (*SYSTEM, *SEGMENT):
         return None
     header = ["system" if k in words else f"column{k + 1}" for k in range(len(rows[0]))]
     filled = {n: row for n, row in enumerate(rows, start=1) if any(row)}

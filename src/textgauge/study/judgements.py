@@ -47,6 +47,8 @@ class Question:
     #: What the points of the scale were called, from low to high.
     labels: tuple[str, ...] = ()
     higher_is_better: bool = True
+    #: For MQM: penalties by `severity` or `severity/category`, where they are not the usual ones.
+    weights: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

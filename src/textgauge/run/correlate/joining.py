@@ -36,7 +36,7 @@ def gather(
     join: str | None,
     warnings: list[str],
 ) -> dict[str, Given]:
-    """The named columns, or all, of a path or dict; of the run itself if `source` is None."""
+    """The named columns, or all, of a path, sheet or dict; of the run if `source` is None."""
     if source is None:
         found = _of_run(layout, kind)
         if kind == "score" and any(plain(name) == "releasedscores" for name in names) and found:
@@ -50,7 +50,7 @@ def gather(
         default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
         sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
     else:
-        sheet = _of_python(layout, kind, source)
+        sheet = source if isinstance(source, Sheet) else _of_python(layout, kind, source)
     warnings += sheet.warnings
     chosen = _chosen(names, sheet.columns, kind)
     return {name: _joined(layout, sheet, sheet.columns[name], warnings) for name in chosen}

@@ -8,6 +8,7 @@ import numpy as np
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
 from textgauge.io.files import AnyPath
+from textgauge.io.ratings import Sheet
 from textgauge.run.correlate import cautions, measures
 from textgauge.run.correlate.contests import contests
 from textgauge.run.correlate.correlations import Correlations
@@ -21,8 +22,8 @@ from textgauge.run.scored import Scored
 from textgauge.stats.correlation import Indices
 from textgauge.stats.score_table import Mask
 
-#: A file, or dicts of numbers by name and by system.
-Source = AnyPath | Mapping[str, Any] | None
+#: A file, one that has been read, or dicts of numbers by name and by system.
+Source = AnyPath | Sheet | Mapping[str, Any] | None
 
 
 def correlate(

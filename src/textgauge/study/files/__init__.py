@@ -1,0 +1,1 @@
+"""Ratings in files: those made elsewhere, and exports."""

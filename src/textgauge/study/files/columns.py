@@ -1,0 +1,146 @@
+"""Which field of a file of ratings holds what."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal
+
+from textgauge.errors import InputError, listed, quoted
+from textgauge.io import ratings as sheets
+from textgauge.io import values, vocabulary
+from textgauge.io.rows import Records, plain
+from textgauge.study.judgements import Kind
+
+#: What the columns of numbers in a wide table stand for.
+Across = Literal["ratings", "raters", "systems"]
+
+PERSON: Final = "rater|annotator|worker|judge|evaluator|participant|coder|reviewer|assessor|user"
+_RATERS: Final = [who + end for who in PERSON.split("|") for end in ("", "id", "name", "s", "ids")]
+_ITEMS: Final = "globalsegid sid mrid sentid sentenceid questionid promptid inputid taskid"
+_SECONDS: Final = "seconds duration durationseconds timetaken timespent worktimeinseconds elapsed"
+
+#: For each role that `--field` takes, its usual names; the first that a file has is used.
+ROLES: Final[dict[str, Sequence[str]]] = {
+    "system": (*sheets.SYSTEM, "submissionid"),
+    "item": (*sheets.SEGMENT[1:], *_ITEMS.split(), "id"),
+    "rater": (*_RATERS, "prolificpid"),
+    "question": sheets.NAME,
+    "value": (*sheets.VALUE, "judgement", "judgment"),
+    "kind": ("kind", "itemtype", "type"),
+    "seconds": (*_SECONDS.split(), "time"),
+    "document": (*vocabulary.ROLES["document"], "contextid", "imageid"),
+    "output": (*vocabulary.HYPOTHESIS[0], *vocabulary.HYPOTHESIS[1], *vocabulary.HYPOTHESIS[2]),
+    "source": vocabulary.ROLES["source"],
+    "references": ("references", "reference", "refs", "ref"),
+    "study": ("study", "studyid", "campaign", "campaignid"),
+}
+#: With the words of WMT and Appraise. Their reference items have no right answer on record.
+KINDS: Final[dict[str, Kind]] = {
+    **dict.fromkeys(("", "ordinary", "system", "tgt"), "ordinary"),
+    **dict.fromkeys(("attention", "attentioncheck", "ref"), "attention"),
+    **dict.fromkeys(("degraded", "badref", "bad"), "degraded"),
+    **dict.fromkeys(("repeat", "chk"), "repeat"),
+}
+_TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What a user says about files made elsewhere."""
+
+    #: A field for any of `ROLES`; an empty name turns one off.
+    fields: Mapping[str, str] = field(default_factory=dict)
+    across: Across | None = None
+    #: Words that stand for 1, 2, 3 and so on.
+    labels: tuple[str, ...] = ()
+    #: Whether the nth number of every list is from the same rater.
+    same_raters: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+class Columns:
+    """A file's records, with the fields that have been given a meaning so far."""
+
+    def __init__(self, records: Records, reading: Reading) -> None:
+        self.records, self.reading = records, reading
+        self.roles = {
+            role: records.require(name, f"--field {role}=")
+            for role, name in reading.fields.items()
+            if name
+        }
+        self.used = set(self.roles.values())
+        for role, names in ROLES.items():
+            usual = (f for f in records.among(names) if f not in self.used and self._suits(role, f))
+            if role not in reading.fields and (found := next(usual, None)):
+                self.roles[role] = found
+                self.used.add(found)
+        self._points = {label.casefold(): k for k, label in enumerate(reading.labels, start=1)}
+
+    def _suits(self, role: str, name: str) -> bool:
+        column = self.records.column(name)
+        if all(cell in (None, "") for cell in column):
+            return False
+        if role == "item" and plain(name) != "id" and self.records.among(["ratings"]):
+            return not self.records.among(["id"])  # elsewhere `id` may only number the rows
+        if role == "question":
+            return sheets.names_ratings(self.records, name) and not self._is_worded_value(name)
+        if role == "kind":
+            known = all(plain(values.label(cell)) in KINDS for cell in column)
+            return known or any(plain(values.label(c)) in ("badref", "degraded") for c in column)
+        if role == "seconds":
+            return sheets.is_numeric(self.records, name)
+        if role in ("output", "source", "references"):
+            return not sheets.is_numeric(self.records, name)
+        return role != "value" or not any(map(sheets.is_nested, column))
+
+    def _is_worded_value(self, name: str) -> bool:
+        """A field called `rating` names the question only beside a `value` or a `score`."""
+        return plain(name) == "rating" and not self.records.among(("value", "score"))
+
+    def take(self, *names: str) -> str | None:
+        """The first free field with one of these plain names, which is then no longer free."""
+        found = next((f for f in self.records.among(names) if f not in self.used), None)
+        self.used.update(filter(None, [found]))
+        return found
+
+    def cells(self, name: str | None) -> list[Any]:
+        return self.records.column(name) if name else [None] * len(self.records.rows)
+
+    def labels(self, name: str | None) -> list[str]:
+        """Empty where there is none. pandas writes 7 as 7.0 in a column with gaps."""
+        found = map(values.label, self.cells(name))
+        return [text[:-2] if re.fullmatch(r"\d+\.0", text) else text for text in found]
+
+    def required(self, name: str) -> list[str]:
+        values.labels(self.records, name)
+        return self.labels(name)
+
+    def number(self, cell: Any, row: int, name: str) -> float | None:
+        """None for a gap."""
+        if type(cell) in (int, float) and abs(cell) < 1e100:
+            return float(cell)
+        text = values.label(cell).casefold()
+        if text in self._points:
+            return self._points[text]
+        if text in _MISSING or text in _TRUTHS:
+            return _TRUTHS.get(text)
+        # A comma before three digits might separate thousands.
+        decimal = re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", text.replace("−", "-"))
+        with suppress(ValueError):
+            if "_" not in text and math.fabs(number := float(decimal)) < 1e100:
+                return number
+        known = f"among {listed(self.reading.labels, 12)}" if self._points else "a finite number"
+        raise InputError(
+            f"{self.records.place(row)}: {quoted(cell)} in {quoted(name)} is not {known}. Mend it "
+            "or leave a gap. If ratings are words, list them from worst to best with --labels."
+        )
+
+    def holds_ratings(self, name: str) -> bool:
+        cells = (c for cell in self.cells(name) for c in sheets.raters_in(cell))
+        words = [text for c in cells if (text := values.label(c).casefold()) not in _MISSING]
+        worded = sum(word in self._points or word in _TRUTHS for word in words)
+        return 2 * worded > len(words) or sheets.is_numeric(self.records, name)

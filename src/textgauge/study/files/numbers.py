@@ -1,0 +1,234 @@
+"""Ratings that are numbers: nested as in rated.jsonl, one to a row, or across the columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, Final
+
+from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.io import ratings as sheets
+from textgauge.io import values, vocabulary
+from textgauge.io.rows import plain
+from textgauge.study.files.columns import PERSON, Across
+from textgauge.study.files.rows import Rows
+from textgauge.study.judgements import Question
+from textgauge.validation import as_votes
+
+#: Fields of nested ratings, and the prefix of their names. The last two are SummEval's.
+_NESTED: Final = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
+#: Besides `io.ratings.BOOKKEEPING`, numbers that describe an output and do not rate it.
+_DESCRIBING: Final = re.compile(
+    r"rid|trust|length|size|age|year|date|batch|round|order|position|idx|logprobs?|tokens|words|"
+    r"line(number|no)?|split|fold|seed|row|no|number"
+)
+_ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))")
+#: rater1, Annotator B, fluency_r2, judge_3_fluency.
+_OF_RATER: Final = re.compile(
+    rf"(?:(?P<before>.+?)[\W_]+)??(?P<rater>(?:{PERSON}|expert)(?:[\W_]*\d+|[\W_]+[^\W_]+|[a-h])|"
+    r"(?:r|a|ann|w|j)[\W_]?\d+)(?:[\W_]+(?P<after>.+))?",
+    re.IGNORECASE,
+)
+_NUMBERED: Final = re.compile(r"(?P<before>.*?[^\W\d_])[\W_]*(?P<rater>\d+)")
+
+
+def read_numbers(rows: Rows, names: Sequence[str]) -> None:
+    """`names` are the ratings that are wanted, which may be any fields; by default all."""
+    columns = rows.columns
+    lower = [rows.nested(c, i) for i, c in enumerate(columns.cells(columns.take("lowerisbetter")))]
+    falling = {name for own in lower if isinstance(own, list) for name in map(values.label, own)}
+
+    @cache
+    def question(name: str) -> Question:
+        points = columns.reading.labels
+        return Question(name=name, labels=points, higher_is_better=name not in falling)
+
+    def add(row: int, name: str, system: str | None, rater: str | None, cell: Any) -> None:
+        systems = (system,) if system else rows.system(row)
+        for own_rater, entry in _entries(rows, row, name, rater, cell):
+            if (value := columns.number(entry, row, name)) is not None:
+                rows.add(row, question(name), systems, own_rater, value=value)
+
+    for key, prefix in _NESTED.items():
+        if any(map(_is_nested, columns.cells(next(iter(rows.records.among([key])), None)))):
+            for i, cell in enumerate(columns.cells(columns.take(key))):
+                for name, own in _by_name(rows.nested(cell, i)).items():
+                    add(i, prefix + name, None, None, own)
+    _read_presence(rows)
+
+    wanted = {plain(name) for name in names} - {plain(name) for name in rows.questions}
+    if rows.questions:
+        fields = [f for f in rows.records.fields if plain(f) in wanted]
+    else:
+        fields = _fields_of_ratings(rows, wanted)
+    default = names[0] if len(names) == 1 else "rating"
+    asked = columns.required(columns.roles["question"]) if _is_long(rows, fields) else None
+    for field, (name, system, rater) in zip(fields, _meanings(rows, fields, asked), strict=True):
+        columns.used.add(field)
+        for i, cell in enumerate(columns.cells(field)):
+            add(i, asked[i] if asked else name or default, system, rater, cell)
+
+
+def _is_nested(cell: Any) -> bool:
+    first = cell[0] if isinstance(cell, list) and cell else cell
+    return sheets.is_nested(first) or (isinstance(cell, str) and cell.startswith("[{"))
+
+
+def _by_name(cell: Any) -> dict[str, Any]:
+    """From an object of ratings, or a list with one such object for each rater."""
+    if not isinstance(cell, list):
+        return cell if isinstance(cell, dict) else {"rating": cell}
+    raters = [own if isinstance(own, dict) else {"rating": own} for own in cell]
+    names = dict.fromkeys(name for own in raters for name in own)
+    if who := next((n for n in names if re.fullmatch(f"({PERSON})(id)?", plain(n))), None):
+        return {n: {own.get(who): own.get(n) for own in raters} for n in names if n != who}
+    return {name: [own.get(name) for own in raters] for name in names}
+
+
+def _entries(
+    rows: Rows, row: int, name: str, rater: str | None, cell: Any
+) -> Iterator[tuple[str | None, Any]]:
+    """Each rater's entry in a cell: a number, a list of them, or an object by rater."""
+    cell = rows.nested(cell, row)
+    if isinstance(cell, dict):
+        yield from ((values.label(own) or None, entry) for own, entry in cell.items())
+        return
+    entries = cell if isinstance(cell, list) else [cell]
+    yield from zip(_raters(rows, row, name, rater, cell), entries, strict=True)
+
+
+def _raters(rows: Rows, row: int, name: str, rater: str | None, cell: Any) -> list[str | None]:
+    size = len(cell) if isinstance(cell, list) else 1
+    named = rater or rows.nested(rows.raters[row], row)
+    named = named.get(name) if isinstance(named, dict) else named
+    if named is None or named in ("", []):
+        by_place = rows.columns.reading.same_raters
+        return [f"rater{k + 1}" if by_place else None for k in range(size)]
+    named = named if isinstance(named, list) else [named]
+    if len(named) == size:
+        return [values.label(own) or None for own in named]
+    if not isinstance(cell, list) or not cell:  # the mean of several people
+        return [None] * size
+    raise InputError(
+        f"{rows.records.place(row)}: {quoted(name)} has {counted(size, 'rating')} and "
+        f"{counted(len(named), 'rater')}. Name one rater for each, or give --field rater=."
+    )
+
+
+def _read_presence(rows: Rows) -> None:
+    """Whether an output holds each content unit: a label for each, or its raters' votes."""
+    field = rows.columns.take(*vocabulary.ROLES["unit_labels"])
+    if field is None:
+        return
+    rows.columns.used.discard(field)
+    name = rows.columns.labels(rows.columns.take("unitquestion"))
+    for i, votes in enumerate(values.number_lists(rows.records, field, as_votes)):
+        rows.columns.used.add(field)
+        question = Question(name=name[i] or "pyramid", protocol="pyramid")
+        weights = rows.shared["unit_weights"][i] if "unit_weights" in rows.shared else ()
+        units = rows.shared["units"][i] if "units" in rows.shared else ()
+        if votes and any(own and len(own) != len(votes) for own in (units, weights)):
+            raise InputError(
+                f"{rows.records.place(i)}: there are {counted(len(votes), 'label')}, but not as "
+                "many units or weights. Give one for each unit."
+            )
+        if any(vote not in (0, 1) for own in votes for vote in own):
+            raise InputError(f"{rows.records.place(i)}: a unit's label must be 0 or 1. Mend it.")
+        size = max(map(len, votes), default=0)
+        named = rows.nested(rows.raters[i], i)
+        named = named.get(question.name) if isinstance(named, dict) else named
+        named = named if isinstance(named, list) else [named]
+        known = len(named) == size and all(len(own) == size for own in votes)
+        for k in range(size):
+            present = tuple(bool(own[k]) if k < len(own) else None for own in votes)
+            rater = values.label(named[k]) if known else ""
+            rows.add(i, question, rows.system(i), rater or None, present=present)
+
+
+def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:
+    columns = rows.columns
+    value = columns.roles.get("value")
+    if value and ("question" in columns.roles or "value" in columns.reading.fields):
+        return [value]
+
+    def rates(field: str) -> bool:
+        name = plain(field)
+        if field == value or name in wanted:
+            return True
+        if not name or field in columns.used or _ID.fullmatch(field) or vocabulary.names_text(name):
+            return False
+        describes = sheets.BOOKKEEPING.fullmatch(name) or _DESCRIBING.fullmatch(name)
+        return not describes and columns.holds_ratings(field)
+
+    return [field for field in rows.records.fields if rates(field)]
+
+
+def _is_long(rows: Rows, fields: Sequence[str]) -> bool:
+    """A `name` or a `question` beside columns of ratings may be the input's."""
+    field = rows.columns.roles.get("question")
+    if rows.questions or field is None:
+        return False
+    sure = plain(field) in sheets.SURE_NAME or "question" in rows.columns.reading.fields
+    stated = rows.columns.reading.across in ("raters", "systems")
+    of_raters = all(_OF_RATER.fullmatch(own) for own in fields)
+    if sure or stated or of_raters or fields == [rows.columns.roles.get("value")]:
+        return True
+    rows.columns.used.discard(field)
+    return False
+
+
+def _meanings(
+    rows: Rows, fields: Sequence[str], asked: Sequence[str] | None
+) -> list[tuple[str | None, str | None, str | None]]:
+    """For each column the rating, the system and the rater that its name stands for, if any."""
+    roles, name = rows.columns.roles, rows.records.name
+    across: Across | None = rows.columns.reading.across
+    if fields == [roles.get("value")]:
+        return [(fields[0], None, None)]
+    if across in (None, "raters") and "rater" not in roles and not rows.questions:
+        found = _rater_columns(rows, fields)
+        if found and (across is None or all(rater for *_, rater in found)):
+            return found
+    if across is None and asked and len(fields) > 1:
+        if "system" in roles and "rater" in roles:
+            raise InputError(
+                f"{name} names the rating in each row, and has several fields of numbers: "
+                f"{listed([quoted(f) for f in fields])}. Choose one with --field value=NAME."
+            )
+        across = "raters" if "system" in roles else "systems"
+        rows.warnings.append(
+            f"{name}: the columns {listed([quoted(f) for f in fields])} were taken to be {across}. "
+            "--columns says what they are."
+        )
+    elif across is None and "system" not in roles and len(fields) > 1:
+        rows.warnings.append(
+            f"{name} has no 'system' field, so the columns {listed([quoted(f) for f in fields])} "
+            "were taken to be ratings of one system. If they are systems or raters, say so with "
+            "--columns systems or --columns raters."
+        )
+    if across == "systems":
+        rows.texts = [None] * len(rows.texts)
+        return [(None, field, None) for field in fields]
+    return [(None, None, f) if across == "raters" else (f, None, None) for f in fields]
+
+
+def _rater_columns(
+    rows: Rows, fields: Sequence[str]
+) -> list[tuple[str | None, str | None, str | None]]:
+    """Nothing, unless at least two columns are named like raters of one thing."""
+    for pattern in (_OF_RATER, _NUMBERED):
+        matches = [pattern.fullmatch(field) for field in fields]
+        stems = [m and (m["before"] or m.groupdict().get("after") or "") for m in matches]
+        shared = [stem is not None and stems.count(stem) > 1 for stem in stems]
+        if not any(shared):
+            continue
+        if pattern is _NUMBERED:
+            taken = [quoted(field) for field, own in zip(fields, shared, strict=True) if own]
+            rows.warnings.append(
+                f"{rows.records.name}: the numbered columns {listed(taken, 4)} were taken to be "
+                "raters. If they are not, give --columns ratings or --columns systems."
+            )
+        return [
+            (stem or None, None, match["rater"]) if own and match else (field, None, None)
+            for field, match, stem, own in zip(fields, matches, stems, shared, strict=True)
+        ]
+    return []
