@@ -1,0 +1,191 @@
+"""`textgauge study create`."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from textgauge.cli.inputs import input_options
+from textgauge.cli.job import Job, check_targets
+from textgauge.cli.output import emit, format_option
+from textgauge.errors import InputError, listed, quoted
+from textgauge.io.inputs import Inputs, read_inputs
+from textgauge.io.run_files import is_run
+from textgauge.results import JSON_FORMAT, Column, Table
+from textgauge.run.notices import announce
+from textgauge.run.run import contents
+from textgauge.run.sampling import SEED
+from textgauge.study.store.location import database_of
+
+_PROTOCOLS = "likert direct pairwise best_worst ranking mqm esa pyramid typicality"
+
+
+def _questions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    questions: dict[str, str] = {}
+    for item in given:
+        names, _equals, wording = item.partition("=")
+        for name in map(str.strip, [names] if wording else names.split(",")):
+            if name in questions:
+                raise InputError(f"The question {quoted(name)} is given twice. Give it once.")
+            questions[name] = wording
+    return questions
+
+
+def _parts(_: click.Context, __: click.Parameter, given: str | None) -> list[str] | None:
+    return (
+        None if given is None else [part for part in given.split(",") if part not in ("none", "")]
+    )
+
+
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    default="study.toml",
+    show_default=True,
+    help="The study file to write.",
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(_PROTOCOLS.split(), case_sensitive=False),
+    default="likert",
+    show_default=True,
+    help="How raters answer.",
+)
+@click.option(
+    "--question",
+    "-q",
+    "questions",
+    metavar="NAME[=WORDING]",
+    multiple=True,
+    callback=_questions,
+    help="quality (the default), fluency, coherence, factuality, common_sense, style, "
+    "grammaticality, typicality, redundancy, or your own. Repeat it, or use commas, for more.",
+)
+@click.option(
+    "--items",
+    type=click.IntRange(1),
+    metavar="N",
+    default=100,
+    show_default=True,
+    help="Segments to sample.",
+)
+@click.option(
+    "--system",
+    "systems",
+    metavar="NAME",
+    multiple=True,
+    help="Rate only this system. Repeat it for more.",
+)
+@click.option(
+    "--human/--no-human",
+    default=None,
+    help="Rate the first reference as a hidden system. By default only for typicality.",
+)
+@click.option(
+    "--show",
+    metavar="PARTS",
+    callback=_parts,
+    help="What raters see beside the output: source,table,context,references, or none.",
+)
+@click.option(
+    "--raters-per-item",
+    "-k",
+    type=click.IntRange(1),
+    metavar="N",
+    default=3,
+    show_default=True,
+    help="Raters for each output or comparison.",
+)
+@click.option(
+    "--raters",
+    "links",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Personal links. By default as many as -k, or none with --crowd.",
+)
+@click.option(
+    "--per-rater",
+    type=click.IntRange(0),
+    metavar="N",
+    help="The most items for one rater. By default no limit, or 40 with --crowd.",
+)
+@click.option("--crowd", is_flag=True, help="Make a shared link, for Prolific or MTurk.")
+@click.option(
+    "--completion-code",
+    metavar="CODE",
+    default="",
+    help="The code that workers get at the end. It implies --crowd.",
+)
+@click.option(
+    "--checks/--no-checks",
+    default=True,
+    help="Mix in attention checks, degraded controls and repeats, as by default.",
+)
+@click.option(
+    "--title", metavar="TEXT", default="Rate these texts", help="What raters see the study called."
+)
+@click.option("--lang", "language", metavar="CODE", help="The language of the outputs.")
+@click.option("--seed", default=SEED, show_default=True, help="The seed of the sample.")
+@format_option
+@input_options
+def create(inputs: Inputs, output: str, format: str, **wishes: Any) -> None:
+    """Sample outputs for people to rate, and write a study file.
+
+    Takes a saved run, or the inputs of `score`; references are optional. Edit the file if you
+    like, and then run `textgauge study serve` on it.
+    """
+    from textgauge.study.design.draft import Wishes, draft_study
+    from textgauge.study.design.file import save_study
+    from textgauge.study.design.tasks import Planner
+
+    _check_free(inputs, output)
+    saved = any(map(is_run, inputs.hypotheses))
+    corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs)
+    warnings = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
+    study = draft_study(corpora, Wishes(**wishes), warnings)
+    if (
+        0 < study.assignment.links < study.assignment.raters_per_item
+        and not study.crowd.shared_link
+    ):
+        raise InputError("--raters is less than --raters-per-item, so no item could be finished.")
+    save_study(study, output)
+    planner = Planner(study)
+    tasks = sum(len(planner.tasks(item)) for item in study.items)
+    facts: dict[str, Any] = {
+        "study": output,
+        "protocol": study.protocol,
+        "questions": [question.name for question in study.questions],
+        "shown": study.show,
+        "systems": list(dict.fromkeys(name for item in study.items for name in item.outputs)),
+        "items": len(study.items),
+        "sampled_from": study.methods.sampled_from,
+        "raters_per_item": study.assignment.raters_per_item,
+        "ratings": tasks * study.assignment.raters_per_item,
+    }
+    data = {"format": JSON_FORMAT, **facts, "warnings": announce(warnings)}
+    emit(format, lambda: data, lambda _: [_summary(facts)])
+
+
+def _check_free(inputs: Inputs, output: str) -> None:
+    if Path(output).suffix.lower() != ".toml":
+        raise InputError(f"A study file is TOML. End its name in .toml, not {quoted(output)}.")
+    check_targets(inputs, output)
+    for path in (Path(output), database_of(output)):
+        if path.exists():
+            raise InputError(
+                f"{path} exists, and may hold edits or ratings. Give the new study another name "
+                "with -o."
+            )
+
+
+def _summary(facts: dict[str, Any]) -> Table:
+    rows = [
+        [name.replace("_", " "), listed(fact) or "none" if isinstance(fact, list) else str(fact)]
+        for name, fact in facts.items()
+        if name != "study"
+    ]
+    then = f"Next: textgauge study serve {shlex.quote(facts['study'])}"
+    return Table([Column("study"), Column(facts["study"])], rows, notes=[then])

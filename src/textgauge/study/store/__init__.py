@@ -1,0 +1,1 @@
+"""A study's database: one SQLite file that holds the study, its raters and every rating."""

@@ -1,0 +1,76 @@
+"""The tasks that still need raters. One counts as taken while it is answered or held."""
+
+import json
+import sqlite3
+from collections import Counter
+from typing import Final
+
+from textgauge.study.store.database import Database, value
+
+#: How many of the neediest tasks are looked at, for the one that suits a rater best.
+_CANDIDATES: Final = 32
+#: An item that was among a rater's last few is put off, where there is a choice.
+_RECENT: Final = 3
+
+
+def recount(db: Database, task: int) -> None:
+    db.execute(
+        """UPDATE tasks SET lot = random(), taken = (
+               SELECT count(*) FROM pages JOIN raters ON raters.id = rater
+               WHERE task = tasks.id AND kind = 'ordinary' AND state != 'abandoned'
+                   AND excluded IS NULL)
+           WHERE id = ?""",
+        (task,),
+    )
+
+
+def release(db: Database, shown_before: float) -> None:
+    """Take back the tasks that have been held for too long."""
+    query = "SELECT id, task FROM pages WHERE state = 'held' AND shown < ?"
+    for page, task in db.execute(query, (shown_before,)).fetchall():
+        db.execute("UPDATE pages SET state = 'abandoned' WHERE id = ?", (page,))
+        recount(db, task)
+
+
+def open_tasks(db: Database, wanted: int, most: int, rater: int | None = None) -> int:
+    """How many tasks, up to `most`, need a rater and are new to this one."""
+    seen = value(
+        db,
+        """SELECT count(*) FROM pages JOIN tasks ON tasks.id = task
+           WHERE rater = ? AND kind = 'ordinary' AND taken < ?""",
+        rater,
+        wanted,
+    )
+    query = "SELECT count(*) FROM (SELECT 1 FROM tasks WHERE taken < ? LIMIT ?)"
+    return value(db, query, wanted, most + seen) - seen
+
+
+def choose(db: Database, rater: int, wanted: int) -> sqlite3.Row | None:
+    """One of the tasks with the fewest raters, from the systems that this rater has seen least.
+
+    A harsh rater then weighs on every system alike.
+    """
+    candidates: list[sqlite3.Row] = db.execute(
+        """SELECT * FROM tasks WHERE taken < ?
+               AND NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND rater = ?)
+           ORDER BY taken, lot LIMIT ?""",
+        (wanted, rater, _CANDIDATES),
+    ).fetchall()
+    seen: Counter[str] = Counter()
+    for systems, count in db.execute(
+        """SELECT tasks.systems, count(*) FROM pages JOIN tasks ON tasks.id = task
+           WHERE rater = ? AND kind = 'ordinary' GROUP BY 1""",
+        (rater,),
+    ):
+        seen.update(dict.fromkeys(json.loads(systems), count))
+    query = """SELECT item FROM pages JOIN tasks ON tasks.id = task
+               WHERE rater = ? ORDER BY position DESC LIMIT ?"""
+    recent = {item for (item,) in db.execute(query, (rater, _RECENT))}
+    least = min(seen.values(), default=0)
+
+    def cost(task: sqlite3.Row) -> tuple[int, int, bool]:
+        # A system may run one ahead. Strict turns would tell the rater whose turn it is.
+        ahead = sum(max(0, seen[system] - least - 1) for system in json.loads(task["systems"]))
+        return task["taken"], ahead, task["item"] in recent
+
+    return min(candidates, key=cost, default=None)
