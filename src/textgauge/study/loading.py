@@ -15,6 +15,7 @@ from textgauge.study.judgements import COMPARATIVE, Exclusion, Question, Ratings
 from textgauge.study.mqm import weight_key
 from textgauge.study.pooling import pooled
 from textgauge.study.quality import rater_quality
+from textgauge.study.store.location import is_study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +99,10 @@ def load_ratings(paths: Sequence[AnyPath], names: Sequence[str] = ()) -> Ratings
 
 
 def _read(path: str, names: Sequence[str], reading: Reading) -> list[Ratings]:
+    if is_study(path):
+        from textgauge.study.store.reading import read_study  # slow to import
+
+        return [read_study(path)]
     if is_archive(path):
         return [read_archive(path)]
     return read_outside(path, names, reading)

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from textgauge.errors import InputError
 from textgauge.stats.correlation import Array, Indices
 from textgauge.study.judgements import COMPARATIVE, Judgement, Ratings
 from textgauge.study.mqm import penalty
@@ -119,3 +120,15 @@ def observations(ratings: Ratings, question: str) -> Observations:
         np.array([numbers.get(rater, -1) for rater in raters], dtype=np.intp),
         np.array(values, dtype=np.float64),
     )
+
+
+def require_ratings(ratings: Ratings) -> None:
+    """Refuse a study in which nothing counts."""
+    answers = (values_of(ratings, j) for name in ratings.questions for j in ratings.counted(name))
+    if any(not math.isnan(value) for own in answers for value in own):
+        return
+    if ratings.exclusions and ratings.systems:
+        raise InputError(
+            f"Every rater of {ratings.name} is excluded. Count some again with --include-rater."
+        )
+    raise InputError(f"{ratings.name} has no ratings yet. Come back once raters have begun.")

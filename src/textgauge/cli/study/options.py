@@ -3,21 +3,17 @@
 import dataclasses
 import functools
 import math
+import os
 from typing import Any, get_args
 
 import click
 
 from textgauge.cli.inputs import Command, named_values
+from textgauge.cli.job import check_targets
 from textgauge.errors import InputError, quoted
+from textgauge.io.options import Inputs
 from textgauge.study.files.columns import ROLES, Across, Reading
 from textgauge.study.loading import Source
-
-
-def _roles(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
-    pairs = named_values(context, option, given)
-    if unknown := [role for role in pairs if role not in ROLES]:
-        raise InputError(f"--field has no role {quoted(unknown[0])}, only {', '.join(ROLES)}.")
-    return pairs
 
 
 def _number(text: str) -> float:
@@ -88,7 +84,7 @@ _OPTIONS = (
         "fields",
         metavar="ROLE=NAME",
         multiple=True,
-        callback=_roles,
+        callback=named_values,
         help=f"The field for {', '.join(ROLES)}. ROLE= is none.",
     ),
     click.option(
@@ -124,3 +120,8 @@ def ratings_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         gather = option(gather)
     return gather
+
+
+def check_target(ratings: Source, path: str | None) -> None:
+    """Refuse, before the work is done, a file that cannot be written or that is being read."""
+    check_targets(Inputs(hypotheses=tuple(map(os.fspath, ratings.paths))), path)

@@ -61,6 +61,10 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None
 
+    def __post_init__(self) -> None:
+        if unknown := [role for role in self.fields if role not in ROLES]:
+            raise InputError(f"--field has no role {quoted(unknown[0])}, only {', '.join(ROLES)}.")
+
 
 class Columns:
     """A file's records, with the fields that have been given a meaning so far."""

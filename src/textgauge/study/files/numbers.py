@@ -120,10 +120,12 @@ def _read_presence(rows: Rows) -> None:
     if field is None:
         return
     rows.columns.used.discard(field)
-    name = rows.columns.labels(rows.columns.take("unitquestion"))
+    question = Question(name="pyramid", protocol="pyramid")
+    # An export has the scores beside the labels that they come from.
+    if rows.questions.pop(question.name, None):
+        rows.judgements = [j for j in rows.judgements if j.question != question.name]
     for i, votes in enumerate(values.number_lists(rows.records, field, as_votes)):
         rows.columns.used.add(field)
-        question = Question(name=name[i] or "pyramid", protocol="pyramid")
         weights = rows.shared["unit_weights"][i] if "unit_weights" in rows.shared else ()
         units = rows.shared["units"][i] if "units" in rows.shared else ()
         if votes and any(own and len(own) != len(votes) for own in (units, weights)):

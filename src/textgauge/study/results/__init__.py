@@ -1,0 +1,1 @@
+"""What ratings say: agreement, a tested ranking of the systems, and the raters."""
