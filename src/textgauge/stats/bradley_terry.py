@@ -1,11 +1,11 @@
 """Strengths from comparisons: the odds that one system beats another are exp(their difference)."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from textgauge.stats.correlation import Array, Indices
-from textgauge.stats.crossed import Estimates, Spread, spreads
+from textgauge.stats.crossed import Component, Estimates, effective, gram, joint, over_items
 
 
 class Fit(NamedTuple):
@@ -21,8 +21,8 @@ def bradley_terry(
 ) -> Fit:
     """The likeliest strengths, which sum to 0. `wins` is 1, 0.5 or 0 for the first of each pair.
 
-    The errors are a sandwich over items and raters, as in `crossed`, so the pairs that one ranking
-    implies do not count as independent.
+    The errors are a sandwich over items, so the pairs that one ranking implies do not count as
+    independent, with a component for the raters' tastes. An unknown rater is -1.
     """
     count = int(max(first.max(), second.max())) + 1
     won = np.zeros((count, count))
@@ -34,17 +34,50 @@ def bradley_terry(
         won += 0.5 * (won + won.T > 0)
     strengths, inverse = _maximize(won)
 
-    systems = np.concatenate([first, second])
-    surprises = wins - _chances(strengths)[first, second]
-    scores = spreads(
-        systems,
-        np.tile(items, 2),
-        np.tile(raters, 2),
-        np.concatenate([surprises, -surprises]),
-        1 / np.bincount(systems)[systems],
-    )
-    sandwiches = [Spread(inverse @ own.covariance @ inverse, own.freedom) for own in scores]
-    return Fit(Estimates(strengths, sandwiches, inverse if separated else None), separated)
+    chances = _chances(strengths)[first, second]
+    systems, items, raters = np.concatenate([first, second]), np.tile(items, 2), np.tile(raters, 2)
+    surprises = np.concatenate([wins - chances, chances - wins])
+    scores, freedom = over_items(systems, items, surprises, 1 / np.bincount(systems)[systems])
+    tastes = []
+    if (known := raters >= 0).any():
+        rivals, slopes = np.concatenate([second, first]), np.tile(chances * (1 - chances), 2)
+        entries = (own[known] for own in (systems, rivals, items, raters, surprises, slopes))
+        tastes = _tastes(*entries, inverse=inverse)
+    floor = inverse if separated else None
+    return Fit(Estimates(strengths, inverse @ scores @ inverse, freedom, tastes, floor), separated)
+
+
+def _tastes(*entries: Any, inverse: Array) -> list[Component]:
+    """How much each rater's own strengths stray from everyone's, if that can be seen."""
+    systems, rivals, items, raters, surprises, slopes = entries
+    count, sizes = len(inverse), np.bincount(joint(raters))
+    cells = joint(raters, systems)
+
+    def moved(groups: Indices) -> Array:
+        """What a taste of variance 1 in each group does to the sums of surprises."""
+        sides = np.concatenate([systems, rivals])
+        return gram(np.tile(groups, 2), sides, np.concatenate([slopes, -slopes]), count)
+
+    alone = joint(cells, items)
+    exposure = moved(cells) - moved(alone)
+    # The fit takes up one rater's share of the tastes.
+    left = 1 - 1 / effective(sizes)
+    if (slope := left * float(np.trace(exposure))) < 1e-9:
+        return []
+    square, noise = (float((np.bincount(g, surprises) ** 2).sum()) for g in (cells, alone))
+    noise -= _shared(systems, items, surprises, raters)
+    freedom = max(1, (effective(sizes) - 1) * (count - 1))
+    variance = max(0, square - noise) / slope
+    return [Component(variance, square / slope, freedom, inverse @ exposure @ inverse)]
+
+
+def _shared(systems: Indices, items: Indices, surprises: Array, raters: Indices) -> float:
+    """The part of the items' noise that falls on all raters alike, and so is not in their sums."""
+    cells, outputs = joint(raters, systems), joint(items, systems)
+    shares = np.bincount(cells)[cells] / np.bincount(systems)[systems]
+    squares = np.bincount(systems, shares) / np.maximum(np.bincount(systems), 1)
+    whole = np.bincount(outputs, surprises)[outputs]
+    return float(surprises @ (whole * (2 * shares - squares[systems])))
 
 
 def _connected(won: Array, how: Literal["weak", "strong"]) -> bool:

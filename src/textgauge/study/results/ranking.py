@@ -11,7 +11,8 @@ import numpy as np
 from textgauge.run.correlate.units import LEAST_DOCUMENTS
 from textgauge.stats.bradley_terry import bradley_terry
 from textgauge.stats.correlation import Indices
-from textgauge.stats.crossed import Estimates, mean_estimates
+from textgauge.stats.crossed import Estimates
+from textgauge.stats.means import mean_estimates
 from textgauge.stats.multiple import adjusted, rank_clusters
 from textgauge.study.judgements import COMPARATIVE, Judgement, Question, Ratings
 from textgauge.study.results.records import Basis, Difference, Interval, Settings, Standing, Unit
