@@ -18,6 +18,10 @@ from textgauge.run.fitting import fit
 from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
+from textgauge.study.agreement import agreement
+from textgauge.study.estimate.api import estimate
+from textgauge.study.huse.api import huse
+from textgauge.study.plan.api import plan_study
 
 __all__ = [
     "Corpus",
@@ -27,10 +31,14 @@ __all__ = [
     "Score",
     "Scores",
     "__version__",
+    "agreement",
+    "estimate",
     "evaluate",
     "fit",
+    "huse",
     "load",
     "metric",
+    "plan_study",
     "probe",
     "score",
 ]

@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Picture
 from matplotlib.patches import Rectangle
 
-from textgauge.errors import listed
-from textgauge.io.files import replacing
+from textgauge.errors import InputError, listed
+from textgauge.io.files import AnyPath, check_writable, replacing
 from textgauge.report.axes import Axis, Cloud, ems, place_labels
 from textgauge.report.content import Board, Content, Scatter, Slice
 from textgauge.report.escaping import printable
@@ -70,6 +70,21 @@ def save_figures(content: Content, folder: Path) -> tuple[list[Path], list[str]]
     remedy = "which PNG and PDF show as boxes. Use the SVG files, which keep text as text."
     found = f"The font lacks some characters of the names in {listed(lacking)}, {remedy}"
     return paths, [found] * bool(lacking)
+
+
+def figure_format(path: AnyPath) -> str:
+    """The format that a plot's name asks for. It refuses a file that could not be written."""
+    if (suffix := Path(path).suffix.lower()[1:]) not in _FORMATS:
+        raise InputError(f"Cannot write a plot to {path}. End the name in .png, .svg or .pdf.")
+    check_writable(path)
+    return suffix
+
+
+def save_figure(draw: Callable[[], Picture], path: AnyPath) -> None:
+    """Write one plot in the style of the report's."""
+    suffix = figure_format(path)
+    with rc_context(_STYLE), replacing(path) as scratch:
+        draw().savefig(scratch, format=suffix, metadata=_FORMATS[suffix])
 
 
 def _unused(stem: str, taken: set[str]) -> str:

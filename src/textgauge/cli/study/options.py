@@ -51,7 +51,6 @@ def _labels(_context: click.Context, _option: click.Parameter, given: str | None
 
 
 _OPTIONS = (
-    click.argument("paths", metavar="RATINGS...", nargs=-1, required=True),
     click.option(
         "--rating", "names", metavar="NAME", multiple=True, help="A rating to use. By default all."
     ),
@@ -108,7 +107,7 @@ _OPTIONS = (
 )
 
 
-def ratings_options(command: Command) -> Command:
+def ratings_options(command: Command, *, required: bool = True) -> Command:
     """Add RATINGS... and its flags to a command, which gets them as a `Source`, `ratings`."""
 
     @functools.wraps(command)
@@ -123,4 +122,10 @@ def ratings_options(command: Command) -> Command:
 
     for option in reversed(_OPTIONS):
         gather = option(gather)
-    return gather
+    name = "RATINGS..." if required else "[RATINGS]..."
+    return click.argument("paths", metavar=name, nargs=-1, required=required)(gather)
+
+
+def optional_ratings_options(command: Command) -> Command:
+    """The same, for a command that can do without ratings."""
+    return ratings_options(command, required=False)

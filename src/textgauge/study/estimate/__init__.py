@@ -1,0 +1,1 @@
+"""Prediction-powered estimates: ratings of a few segments, helped by metrics on all."""

@@ -1,0 +1,1 @@
+"""HUSE, HUSE-Q and HUSE-D."""

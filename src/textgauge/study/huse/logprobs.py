@@ -1,0 +1,123 @@
+"""Each text's log-probability under the model, over its length in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from textgauge.errors import InputError, quoted
+from textgauge.io.files import AnyPath
+from textgauge.io.records import read_records
+from textgauge.io.rows import Records
+from textgauge.metrics.base import Metric
+from textgauge.run.api import run_metrics
+from textgauge.run.notices import announce
+from textgauge.study.files.columns import Columns, Reading
+from textgauge.study.judgements import Ratings
+from textgauge.validation import build_corpus
+
+#: An item's id, and a system.
+Text = tuple[str, str]
+
+#: The last of each is in the file of HUSE's authors.
+_LOGPROB: Final = ("logprob", "logprobability", "totallogprob", "loglikelihood", "modelprobability")
+_LENGTH: Final = ("length", "words", "lengthofutterance")
+
+
+@dataclass(frozen=True)
+class Logprobs:
+    per_word: dict[Text, float]
+    #: They have been announced.
+    warnings: Sequence[str] = ()
+    #: Of the model's settings, if one was run.
+    signature: str | None = None
+
+
+def beside_ratings(ratings: Ratings, texts: Sequence[Text]) -> Logprobs:
+    """From further fields of the rated records."""
+    rows = [dict(ratings.items[item].fields.get(system, {})) for item, system in texts]
+    records = Records(ratings.name, rows, range(1, len(rows) + 1), unit="text")
+    if not records.among(_LOGPROB):
+        raise InputError(
+            f"{ratings.name} has no field 'logprob' with one number for each text. Give a file "
+            "of log-probabilities with --logprobs, or the language model with --model."
+        )
+    return Logprobs(_per_word(Columns(records, Reading()), texts, ratings))
+
+
+def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs:
+    records = read_records(path, fields=(*_LOGPROB, *_LENGTH), encoding=encoding)
+    columns = Columns(records, Reading())
+    if not (records.among(_LOGPROB) and {"item", "system"} <= columns.roles.keys()):
+        raise InputError(
+            f"{records.name} needs the fields id, system and logprob. {records.contents()}"
+        )
+    keys = (columns.required(columns.roles[role]) for role in ("item", "system"))
+    found = _per_word(columns, zip(*keys, strict=True), ratings)
+    return Logprobs(found, announce(records.warnings))
+
+
+def from_model(
+    metric: Metric, ratings: Ratings, texts: Sequence[Text], threads: int | None
+) -> Logprobs:
+    """`metric` is a perplexity."""
+    texts = [text for text in texts if _words(ratings, text)]
+    if not texts:
+        raise InputError(
+            f"{ratings.name} does not hold the texts that were rated, so no model can read them. "
+            "Add a field 'hypothesis', or give --logprobs."
+        )
+    items = [ratings.items[item] for item, _ in texts]
+    corpus = build_corpus(
+        {"the rated systems": [ratings.items[item].outputs[system] for item, system in texts]},
+        None,
+        ids=[f"{item} of {system}" for item, system in texts],
+        sources=[i.source or "" for i in items] if any(i.source for i in items) else None,
+        contexts=[i.context for i in items] if any(i.context for i in items) else None,
+    )
+    run = run_metrics([corpus], {"perplexity": metric}, threads)
+    score = run["the rated systems"]["perplexity"]
+    totals = (score.metric.details(row)["log_likelihood"] for row in score.statistics)
+    found = {
+        text: total / _words(ratings, text)
+        for text, total in zip(texts, totals, strict=True)
+        if isinstance(total, float)
+    }
+    warnings = list(run.warnings)
+    if (corpus.sources or corpus.contexts) and not metric.requires:
+        warnings += announce(
+            [
+                "The model read each text without its source or context. If it wrote them from "
+                "one, say so with --given."
+            ]
+        )
+    return Logprobs(found, warnings, score.signature)
+
+
+def _per_word(columns: Columns, texts: Iterable[Text], ratings: Ratings) -> dict[Text, float]:
+    records, found = columns.records, dict[Text, float]()
+    fields = [next(iter(records.among(names)), "") for names in (_LOGPROB, _LENGTH)]
+    for i, (text, row) in enumerate(zip(texts, records.rows, strict=True)):
+        logprob, length = (
+            columns.number(row.get(name) if name else None, i, name) for name in fields
+        )
+        if logprob is None or text[0] not in ratings.items:
+            continue
+        place = f"{records.name}, item {quoted(text[0])} of {text[1]}"
+        if logprob > 0:
+            raise InputError(
+                f"{place}: the log-probability is {logprob:g}, but none is above 0. Give the "
+                "logarithm for the whole text, not a probability or a loss."
+            )
+        if length is None:
+            if not ratings.items[text[0]].outputs:
+                raise InputError(f"{place} has no 'length' and no text. Give its length in words.")
+            length = _words(ratings, text)
+        if length >= 1 and found.setdefault(text, logprob / length) != logprob / length:
+            raise InputError(
+                f"{place} has two log-probabilities. Give those under one model, once for each text."
+            )
+    return found
+
+
+def _words(ratings: Ratings, text: Text) -> int:
+    return len(ratings.items[text[0]].outputs.get(text[1], "").split())

@@ -1,0 +1,181 @@
+"""The variance components of a difference between systems, from pilot ratings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from textgauge.errors import InputError, counted, quoted
+from textgauge.run.scored import system_named
+from textgauge.stats.agreement.anova import two_way
+from textgauge.stats.agreement.records import Array, Indices, numbered, sums
+from textgauge.stats.planning import Spread
+from textgauge.study.judgements import COMPARATIVE, Ratings
+from textgauge.study.values import Observations, observations
+
+#: The share of ratings that must be matched, for one rater to count as rating both outputs.
+_MATCHED: Final = 0.8
+_SMALL: Final = 30
+
+
+@dataclass(frozen=True)
+class Pilot:
+    spread: Spread
+    #: Whether any output has two ratings, without which noise cannot be told from the item.
+    replicated: bool
+    #: For a typical pair of systems.
+    items: int
+
+
+class _Differences(NamedTuple):
+    """One entry for each difference between two systems' outputs, as one rater saw it."""
+
+    pair: Indices
+    item: Indices
+    rater: Indices
+    value: Array
+
+
+def study_pilot(ratings: Ratings, question: str, pair: Sequence[str], warnings: list[str]) -> Pilot:
+    """Averaged over all pairs of systems, or of one `pair`. Preferences count as shares of wins."""
+    seen = observations(ratings, question)
+    chosen = [seen.systems.index(system_named(name, seen.systems)) for name in pair]
+    pairs = list(combinations(chosen or range(len(seen.systems)), 2))
+    if ratings.questions[question].protocol in COMPARATIVE:
+        found = _of_preferences(ratings, question, pair, warnings)
+    elif matched := _matched(seen, pairs):
+        found = _of_differences(matched, warnings)
+    else:
+        found = _of_outputs(seen, chosen, pairs, warnings)
+    if found is None or not found.spread.total > 1e-24 * np.abs(seen.value).max() ** 2:
+        raise InputError(
+            f"{ratings.name} does not show how differences in {quoted(question)} vary from item to "
+            "item. Give a pilot of more items, or plan without one, by --effect-size or --win-rate."
+        )
+    if found.items < _SMALL:
+        from scipy.special import chdtri
+
+        factor = (found.items - 1) / float(chdtri(found.items - 1, 0.9))
+        warnings.append(
+            f"The pilot compares systems on {counted(found.items, 'item')}, so its variance is "
+            f"rough: one time in ten, over {factor:.1f} times as many items are needed."
+        )
+    return found
+
+
+def _of_preferences(
+    ratings: Ratings, question: str, pair: Sequence[str], warnings: list[str]
+) -> Pilot | None:
+    def duels() -> Iterator[tuple[str, str, str, float]]:
+        for k, j in enumerate(ratings.counted(question)):
+            ranked = sorted(zip(j.systems, j.ranks, strict=False))
+            for (a, own), (b, other) in combinations(ranked, 2):
+                if a != b and (not pair or {a, b} == set(pair)):
+                    yield repr((a, b)), j.item, repr(j.rater or k), np.sign(other - own) / 2
+
+    if not (rows := list(duels())):
+        return None
+    pairs, items, raters, values = map(np.array, zip(*rows, strict=True))
+    found = _of_differences(
+        _Differences(numbered(pairs), numbered(items), numbered(raters), values), warnings
+    )
+    if found is None:
+        return None
+    # Between systems that are close, the variance is set by the share of ties alone.
+    total, spread = float(np.mean(values**2)), found.spread
+    if not spread.total:
+        return Pilot(Spread(total, 0), False, found.items)
+    parts = (part * total / spread.total for part in (spread.items, spread.noise, spread.taste))
+    return Pilot(Spread(*parts), found.replicated, found.items)
+
+
+def _matched(seen: Observations, pairs: Sequence[tuple[int, int]]) -> _Differences | None:
+    """None unless, as a rule, whoever rated one system's output rated the other's too."""
+    if not pairs or (seen.rater < 0).any():
+        return None
+    own = [np.flatnonzero(seen.system == k) for k in range(len(seen.systems))]
+    keys, parts, possible = seen.item * len(seen.raters) + seen.rater, [], 0
+    for number, (a, b) in enumerate(pairs):
+        _, i, j = np.intersect1d(keys[own[a]], keys[own[b]], return_indices=True)
+        first, second = own[a][i], own[b][j]
+        gaps = seen.value[first] - seen.value[second]
+        parts.append((np.full(len(first), number), seen.item[first], seen.rater[first], gaps))
+        possible += int(np.isin(seen.item[own[a]], seen.item[own[b]]).sum())
+    found = _Differences(*map(np.concatenate, zip(*parts, strict=True)))
+    return found if possible and len(found.value) >= _MATCHED * possible else None
+
+
+def _of_differences(found: _Differences, warnings: list[str]) -> Pilot | None:
+    pair, size = numbered(found.pair), len(found.value)
+    item, rater = (numbered(pair * size + numbered(own)) for own in (found.item, found.rater))
+    sizes, owner = np.bincount(item), np.empty(item.max() + 1, dtype=np.intp)
+    owner[item] = pair
+    counts = np.bincount(owner)
+    if len(sizes) == len(counts):
+        return None
+    between, items = _pooled(owner, sums(item, found.value) / sizes), int(np.median(counts))
+    if len(sizes) == size:
+        return Pilot(Spread(between, 0), False, max(items, 2))
+    noise, taste = _pooled(item, found.value), 0.0
+    if effects := two_way(item, rater, found.value):
+        if (variance := effects[1].variance(effects[2])) > 0:
+            noise, taste = effects[2].square, variance
+    else:
+        warnings.append(_NO_TASTE)
+    # Tastes spread the items' means only as far as the items have different raters.
+    weights = 1 / sizes[item]
+    common = float(np.sum(weights * sums(rater, weights)[rater] / counts[pair]))
+    between -= taste * (float(np.sum(1 / sizes)) - common) / (len(sizes) - len(counts))
+    spread = _split(max(between, 0), noise, float(np.mean(1 / sizes)), taste)
+    return Pilot(spread, True, max(items, 2))
+
+
+def _of_outputs(
+    seen: Observations, chosen: Sequence[int], pairs: Sequence[tuple[int, int]], warnings: list[str]
+) -> Pilot | None:
+    """Where two outputs have different raters, their leniency is part of the noise."""
+    table = seen.table()
+    gaps = [gap for a, b in pairs if len(gap := _present(table[a] - table[b])) > 1]
+    if not gaps:
+        rows = (_present(table[k]) for k in chosen or range(len(table)))
+        gaps = [row * np.sqrt(2) for row in rows if len(row) > 1]
+        warnings.append(
+            "The pilot has no two systems on the same items, so two outputs for an item were taken "
+            "to be unrelated. They seldom are, and then fewer items will do."
+        )
+    if not gaps:
+        return None
+    counts = list(map(len, gaps))
+    between = _pooled(np.repeat(np.arange(len(gaps)), counts), np.concatenate(gaps))
+    kept = np.isin(seen.system, chosen) | (not chosen)
+    outputs, items = numbered(seen.output[kept]), int(np.median(counts))
+    sizes = np.bincount(outputs)
+    if sizes.max() == 1:
+        return Pilot(Spread(between, 0), False, items)
+    warnings.append(_NO_TASTE)
+    noise = 2 * _pooled(outputs, seen.value[kept])
+    return Pilot(_split(between, noise, float(np.mean(1 / sizes))), True, items)
+
+
+_NO_TASTE: Final = (
+    "The pilot does not show whether raters lean to different systems: that takes named raters who "
+    "each rate both outputs of several items. If they do lean, more people are needed."
+)
+
+
+def _split(between: float, noise: float, share: float, taste: float = 0) -> Spread:
+    """The items' means vary by `between`, and hold this `share` of the noise."""
+    return Spread(max(between - share * noise, 0), noise, taste)
+
+
+def _pooled(groups: Indices, values: Array) -> float:
+    """The variance within groups."""
+    sizes = np.bincount(groups)
+    strays = values - (sums(groups, values) / sizes)[groups]
+    return float(strays @ strays) / (len(values) - len(sizes))
+
+
+def _present(values: Array) -> Array:
+    return values[~np.isnan(values)]
