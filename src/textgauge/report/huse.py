@@ -31,11 +31,11 @@ def save_huse(
         for own, (label, marker, ink, _) in zip((~by_model, by_model), _SIDES, strict=True):
             across, up = features[own].T
             plot.scatter(across, up, 14, ink, marker=marker, alpha=0.75, linewidths=0, label=label)
-        plot.set_xlabel("Log-probability a word, under the model")
+        plot.set_xlabel("Log-probability per word, under the model")
         plot.set_ylabel("Mean typicality")
         plot.set_title(title)
         plot.legend(
-            title="Shading: whose a text there is taken to be",
+            title="Shading: the classifier's verdict",
             loc="upper center",
             bbox_to_anchor=(0.5, -0.14),
             ncols=2,

@@ -2,11 +2,15 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+import numpy as np
+
 FEWEST_ITEMS: Final = 10
-MOST_ITEMS: Final = 100_000_000
+MOST_ITEMS: Final = 10_000_000
+_NODES: Final = 100
 
 
 @dataclass(frozen=True)
@@ -26,39 +30,58 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Test:
-    """A two-sided t-test of the mean difference, at level `alpha`."""
+class Comparison:
+    """The two-sided test of `stats.crossed`, with the ratings shared evenly among the raters.
+
+    With very many raters, or a lone one, it is the paired t-test on the items.
+    """
 
     difference: float
     spread: Spread
     alpha: float
 
-    def power(self, items: int, raters_per_item: int, raters: int) -> float:
-        from scipy.special import stdtrit
+    def power(self, items: int, per_item: int, raters: float) -> float:
+        """Averaged over how far the raters' means will happen to differ."""
+        from scipy.special import chdtri, stdtrit
         from scipy.stats import nct
 
-        of_items = (self.spread.items + self.spread.noise / raters_per_item) / items
-        of_raters = self.spread.taste / raters
-        variance = of_items + of_raters
-        freedom = 1 / (
-            (of_items / variance) ** 2 / (items - 1)
-            + (of_raters / variance) ** 2 / max(raters - 1, 1)
-        )
-        critical = -stdtrit(freedom, self.alpha / 2)
-        shift = min(self.difference / math.sqrt(variance), 1e3)
-        return float(nct.sf(critical, freedom, shift))  # a find in the wrong direction is none
+        spread, taste = self.spread, self.spread.taste if raters > 1 else 0
+        true = (spread.items + spread.noise / per_item) / items + taste / raters
+        by_item = true - taste / raters + taste * (1 / per_item - 1 / raters) / items
+        variance, freedom = np.array([by_item]), np.array([items - 1.0])
+        if 1 < raters < math.inf:
+            count, others = items * per_item, raters - 1
+            unshared = spread.items * (raters - per_item) / others
+            by_rater = taste / raters + (spread.noise + unshared) / count
+            seen = by_rater * chdtri(others, (np.arange(_NODES) + 0.5) / _NODES) / others
+            excess = seen - spread.total / count
+            variance = np.maximum(by_item + np.maximum(excess, 0), seen)
+            mixed = 1 / ((by_item / variance) ** 2 / (items - 1) + (seen / variance) ** 2 / others)
+            mixed = mixed.clip(min(items - 1, others), items - 1 + others)
+            freedom = np.where(excess > 0, mixed, items - 1)
+        if not true:
+            return 1
+        critical = -stdtrit(freedom, self.alpha / 2) * np.sqrt(variance / true)
+        shift = min(self.difference / math.sqrt(true), 1e3)
+        # A find in the wrong direction is none.
+        return float(np.mean(nct.sf(np.minimum(critical, 1e4), items - 1, shift)))
 
-    def items_needed(self, power: float, raters_per_item: int, raters: int) -> int | None:
+    def items_needed(self, power: float, per_item: int, raters: float = math.inf) -> int | None:
         """None if no number would do."""
-        sizes = range(max(FEWEST_ITEMS, math.ceil(raters / raters_per_item)), MOST_ITEMS)
-        place = bisect_left(
-            sizes, True, key=lambda items: self.power(items, raters_per_item, raters) >= power
-        )
-        return sizes[place] if place < len(sizes) else None
+        # Fewer items than this, even if all agree, are no surer than as many tosses of a coin.
+        least = max(FEWEST_ITEMS, 2 - math.floor(math.log2(self.alpha)))
+        if raters < math.inf:
+            least = max(least, math.ceil(raters / per_item))
+        return _first(least, MOST_ITEMS, lambda n: self.power(n, per_item, raters) >= power)
 
-    def raters_needed(self, power: float) -> int:
-        """So many that their tastes take up a quarter of the variance that the power allows."""
-        from scipy.special import ndtri
+    def raters_needed(self, power: float, items: int, per_item: int) -> int:
+        """At most one for each rating, even if that falls short."""
+        most = items * per_item
+        enough = _first(max(per_item, 2), most, lambda r: self.power(items, per_item, r) >= power)
+        return enough or most
 
-        allowed = (self.difference / float(ndtri(power) - ndtri(self.alpha / 2))) ** 2
-        return math.ceil(min(4 * self.spread.taste / allowed, MOST_ITEMS))
+
+def _first(least: int, most: int, suffices: Callable[[int], bool]) -> int | None:
+    sizes = range(least, most + 1)
+    place = bisect_left(sizes, True, key=suffices)
+    return sizes[place] if place < len(sizes) else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath
@@ -11,16 +10,13 @@ from textgauge.io.rows import Records
 from textgauge.metrics.base import Metric
 from textgauge.run.api import run_metrics
 from textgauge.run.notices import announce
-from textgauge.study.files.columns import Columns, Reading
+from textgauge.study.files.columns import LENGTH, LOGPROB, Columns, Reading
 from textgauge.study.judgements import Ratings
 from textgauge.validation import build_corpus
 
 #: An item's id, and a system.
 Text = tuple[str, str]
 
-#: The last of each is in the file of HUSE's authors.
-_LOGPROB: Final = ("logprob", "logprobability", "totallogprob", "loglikelihood", "modelprobability")
-_LENGTH: Final = ("length", "words", "lengthofutterance")
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ def beside_ratings(ratings: Ratings, texts: Sequence[Text]) -> Logprobs:
     """From further fields of the rated records."""
     rows = [dict(ratings.items[item].fields.get(system, {})) for item, system in texts]
     records = Records(ratings.name, rows, range(1, len(rows) + 1), unit="text")
-    if not records.among(_LOGPROB):
+    if not records.among(LOGPROB):
         raise InputError(
             f"{ratings.name} has no field 'logprob' with one number for each text. Give a file "
             "of log-probabilities with --logprobs, or the language model with --model."
@@ -45,9 +41,9 @@ def beside_ratings(ratings: Ratings, texts: Sequence[Text]) -> Logprobs:
 
 
 def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs:
-    records = read_records(path, fields=(*_LOGPROB, *_LENGTH), encoding=encoding)
+    records = read_records(path, fields=(*LOGPROB, *LENGTH), encoding=encoding)
     columns = Columns(records, Reading())
-    if not (records.among(_LOGPROB) and {"item", "system"} <= columns.roles.keys()):
+    if not (records.among(LOGPROB) and {"item", "system"} <= columns.roles.keys()):
         raise InputError(
             f"{records.name} needs the fields id, system and logprob. {records.contents()}"
         )
@@ -95,7 +91,7 @@ def from_model(
 
 def _per_word(columns: Columns, texts: Iterable[Text], ratings: Ratings) -> dict[Text, float]:
     records, found = columns.records, dict[Text, float]()
-    fields = [next(iter(records.among(names)), "") for names in (_LOGPROB, _LENGTH)]
+    fields = [next(iter(records.among(names)), "") for names in (LOGPROB, LENGTH)]
     for i, (text, row) in enumerate(zip(texts, records.rows, strict=True)):
         logprob, length = (
             columns.number(row.get(name) if name else None, i, name) for name in fields
@@ -114,7 +110,7 @@ def _per_word(columns: Columns, texts: Iterable[Text], ratings: Ratings) -> dict
             length = _words(ratings, text)
         if length >= 1 and found.setdefault(text, logprob / length) != logprob / length:
             raise InputError(
-                f"{place} has two log-probabilities. Give those under one model, once for each text."
+                f"{place} has two log-probabilities. Give one for each text, under one model."
             )
     return found
 

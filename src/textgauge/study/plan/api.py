@@ -34,7 +34,7 @@ def plan_study(
 
     `pilot` is a study or a file of ratings. The rest are the flags of `textgauge study plan`.
 
-    >>> plan_study(effect_size=0.5, raters_per_item=1).designs[0].items
+    >>> plan_study(effect_size=0.5, raters_per_item=1).designs[0].least_items
     34
     """
     from textgauge.study.loading import load_ratings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -18,6 +18,11 @@ from textgauge.study.values import Observations, observations
 #: The share of ratings that must be matched, for one rater to count as rating both outputs.
 _MATCHED: Final = 0.8
 _SMALL: Final = 30
+_FEW_RATERS: Final = 8
+_NO_TASTE: Final = (
+    "The pilot does not show whether raters lean to different systems: that takes named raters who "
+    "each rate both outputs of several items. If they do lean, more people are needed."
+)
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,22 @@ class _Differences(NamedTuple):
 
 
 def study_pilot(ratings: Ratings, question: str, pair: Sequence[str], warnings: list[str]) -> Pilot:
-    """Averaged over all pairs of systems, or of one `pair`. Preferences count as shares of wins."""
+    """Of one `pair` of systems, or averaged over pairs. Preferences count as shares of wins.
+
+    On a scale only neighbours in the ranking are paired: a plan is for systems that are close, and
+    raters differ more about a wide gap.
+    """
     seen = observations(ratings, question)
+    if not len(seen.value):
+        raise InputError(f"{ratings.name} has no ratings of {quoted(question)} yet. Collect some.")
     chosen = [seen.systems.index(system_named(name, seen.systems)) for name in pair]
-    pairs = list(combinations(chosen or range(len(seen.systems)), 2))
+    pairs = list(pairwise(chosen or np.argsort(np.nanmean(seen.table(), axis=1)).tolist()))
     if ratings.questions[question].protocol in COMPARATIVE:
         found = _of_preferences(ratings, question, pair, warnings)
     elif matched := _matched(seen, pairs):
         found = _of_differences(matched, warnings)
+        if found and found.replicated:
+            warnings += _about_leniency(found.spread, _noise_apart(seen, chosen)[0])
     else:
         found = _of_outputs(seen, chosen, pairs, warnings)
     if found is None or not found.spread.total > 1e-24 * np.abs(seen.value).max() ** 2:
@@ -122,6 +135,11 @@ def _of_differences(found: _Differences, warnings: list[str]) -> Pilot | None:
     if effects := two_way(item, rater, found.value):
         if (variance := effects[1].variance(effects[2])) > 0:
             noise, taste = effects[2].square, variance
+        if (people := len(np.unique(found.rater))) < _FEW_RATERS:
+            warnings.append(
+                f"The pilot has {people} raters, so it shows only roughly how far people's tastes "
+                "differ, and so how many are needed."
+            )
     else:
         warnings.append(_NO_TASTE)
     # Tastes spread the items' means only as far as the items have different raters.
@@ -149,20 +167,27 @@ def _of_outputs(
         return None
     counts = list(map(len, gaps))
     between = _pooled(np.repeat(np.arange(len(gaps)), counts), np.concatenate(gaps))
-    kept = np.isin(seen.system, chosen) | (not chosen)
-    outputs, items = numbered(seen.output[kept]), int(np.median(counts))
-    sizes = np.bincount(outputs)
-    if sizes.max() == 1:
+    (noise, share), items = _noise_apart(seen, chosen), int(np.median(counts))
+    if share == 1:
         return Pilot(Spread(between, 0), False, items)
     warnings.append(_NO_TASTE)
-    noise = 2 * _pooled(outputs, seen.value[kept])
-    return Pilot(_split(between, noise, float(np.mean(1 / sizes))), True, items)
+    return Pilot(_split(between, noise, share), True, items)
 
 
-_NO_TASTE: Final = (
-    "The pilot does not show whether raters lean to different systems: that takes named raters who "
-    "each rate both outputs of several items. If they do lean, more people are needed."
-)
+def _noise_apart(seen: Observations, chosen: Sequence[int]) -> tuple[float, float]:
+    """Of a difference between two people's ratings, and the share of it that the means keep."""
+    kept = np.isin(seen.system, chosen) | (not chosen)
+    outputs = numbered(seen.output[kept])
+    share = float(np.mean(1 / np.bincount(outputs)))
+    return 2 * _pooled(outputs, seen.value[kept]) if share < 1 else 0, share
+
+
+def _about_leniency(spread: Spread, noise_apart: float) -> Iterator[str]:
+    if spread.total and (factor := (spread.items + noise_apart) / spread.total) > 1.2:
+        yield (
+            "In the pilot one rater rated both outputs of an item, which cancels leniency. If "
+            f"different people are to rate them, up to {factor:.1f} times as many items are needed."
+        )
 
 
 def _split(between: float, noise: float, share: float, taste: float = 0) -> Spread:

@@ -9,13 +9,14 @@ from typing import Final
 from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.run.notices import announce
 from textgauge.run.sampling import whole_number
-from textgauge.stats.planning import MOST_ITEMS, Spread, Test
+from textgauge.stats.planning import MOST_ITEMS, Comparison, Spread
 from textgauge.study.judgements import COMPARATIVE, Question, Ratings
 from textgauge.study.plan.pilot import study_pilot
 from textgauge.study.plan.result import Design, Plan
 
 _RATERS_PER_ITEM: Final = (1, 2, 3, 5)
-_FEWEST_RATERS: Final = 3
+#: A plan has the fewest raters that keep the items within this multiple of the least possible.
+_ALLOWANCE: Final = 1.25
 #: Assumed where there is no pilot.
 _RELIABILITY: Final = 0.3
 
@@ -101,10 +102,12 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
     else:
         difference, aim = wishes.difference or 0, f"a difference of {wishes.difference:g}"
     # Holm's correction asks no more of any pair than Bonferroni's does.
-    test = Test(difference, spread, wishes.alpha / math.comb(wishes.systems, 2))
+    test = Comparison(difference, spread, wishes.alpha / math.comb(wishes.systems, 2))
     designs = [design for k in options if (design := _design(test, k, answers, wishes))]
+    if wishes.raters == 1:
+        warnings.append("What a lone rater finds holds for that person, and may not for others.")
     if not designs:
-        raise InputError(_out_of_reach(test, wishes))
+        raise InputError(_out_of_reach(test, options[-1], wishes))
     return Plan(
         designs=designs,
         difference=difference,
@@ -150,24 +153,31 @@ def _assumed(wishes: Wishes, matters: bool, warnings: list[str]) -> Spread:
     return Spread(share * total, (1 - share) * total)
 
 
-def _design(test: Test, per_item: int, answers: int, wishes: Wishes) -> Design | None:
-    raters = wishes.raters or max(per_item, _FEWEST_RATERS, test.raters_needed(wishes.power))
+def _design(test: Comparison, per_item: int, answers: int, wishes: Wishes) -> Design | None:
+    if (least := test.items_needed(wishes.power, per_item)) is None:
+        return None
+    raters = wishes.raters
+    if raters is None:
+        roomy = math.ceil(_ALLOWANCE * least)
+        raters = test.raters_needed(wishes.power, roomy, per_item)
+        busy = math.ceil(roomy * per_item * answers / wishes.workload)
+        raters = max(raters, min(busy, least * per_item))
     if (items := test.items_needed(wishes.power, per_item, raters)) is None:
         return None
-    ratings = items * per_item * answers
-    raters = wishes.raters or max(
-        raters, min(math.ceil(ratings / wishes.workload), items * per_item)
-    )
     return Design(
-        int(per_item), items, int(raters), int(ratings), test.power(items, per_item, raters)
+        raters_per_item=int(per_item),
+        items=items,
+        raters=int(raters),
+        ratings=int(items * per_item * answers),
+        power=test.power(items, per_item, raters),
+        least_items=least,
     )
 
 
-def _out_of_reach(test: Test, wishes: Wishes) -> str:
-    if wishes.raters and wishes.raters < test.raters_needed(wishes.power) < MOST_ITEMS:
+def _out_of_reach(test: Comparison, per_item: int, wishes: Wishes) -> str:
+    if wishes.raters and test.items_needed(wishes.power, per_item):
         return (
-            f"No number of items will do with {counted(wishes.raters, 'rater')}: the pilot's "
-            f"raters lean to different systems. Plan for about {test.raters_needed(wishes.power)}, "
-            "or for a larger difference."
+            f"No number of items will do with {wishes.raters} raters: the pilot's raters lean to "
+            "different systems. Leave --raters out to see how many it takes."
         )
     return f"That would take over {MOST_ITEMS:,} items. Plan for a larger difference."

@@ -22,6 +22,8 @@ class Design:
     #: Answers in all, without checks and controls.
     ratings: int
     power: float
+    #: The items that would do with any number of raters: the size of a paired t-test.
+    least_items: int
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -50,13 +52,14 @@ class Plan(Displayable):
 
 
 def tables_of(plan: Plan) -> list[Table]:
-    names = ("raters an item", "items", "raters", "ratings", "power")
+    names = ("raters an item", "items", "raters", "ratings", "power", "least items")
     rows: list[list[Cell]] = [list(asdict(design).values()) for design in plan.designs]
     pairs, spread = math.comb(plan.systems, 2), plan.variance
     level = f"Two-sided, at level {plan.alpha:g}"
     if pairs > 1:
         level += f" shared among {pairs} pairs"
     notes = [f"{level}. Ratings are for {counted(plan.systems, 'system')}, without checks."]
+    notes.append("Least items is what unlimited raters would need; --raters N fixes their number.")
     parts = {"items": spread.items, "noise": spread.noise, "raters' tastes": spread.taste}
     shares = [f"{name} {part / spread.total:.0%}" for name, part in parts.items() if part]
     notes.append(
