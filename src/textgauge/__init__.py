@@ -22,6 +22,7 @@ from textgauge.study.agreement import agreement
 from textgauge.study.estimate.api import estimate
 from textgauge.study.huse.api import huse
 from textgauge.study.plan.api import plan_study
+from textgauge.study.results.api import study_results
 
 __all__ = [
     "Corpus",
@@ -41,4 +42,5 @@ __all__ = [
     "plan_study",
     "probe",
     "score",
+    "study_results",
 ]
