@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from textgauge.errors import InputError
+from textgauge.errors import InputError, counted
 from textgauge.io.files import AnyPath, read_bytes
 from textgauge.study import judgements as record
 from textgauge.study.design import model
 from textgauge.study.design.answers import scale_of
 from textgauge.study.design.checks import passes
 from textgauge.study.design.file import load_study
-from textgauge.study.store.database import Database, keys, transaction, value
+from textgauge.study.store.database import Database, keys, transaction
 from textgauge.study.store.location import database_of
+from textgauge.study.store.progress import progress
 from textgauge.study.store.revisions import stored_study
 
 _RATINGS = """
@@ -62,21 +63,13 @@ def _cautions(db: Database, study: model.Study) -> Iterator[str]:
     if {json.loads(row[0])["instructions"] for row in db.execute(query)} - {study.instructions}:
         yield "The instructions were changed during the study, so not all ratings follow the last."
     wanted = study.assignment.raters_per_item
-    tasks = value(db, "SELECT count(*) FROM tasks")
-    if short := tasks - complete_tasks(db, wanted):
+    found = progress(db, wanted)
+    if short := found.tasks - found.complete:
         what = "comparisons" if study.compares else "outputs"
-        yield f"The study is unfinished: {short} of {tasks} {what} have fewer raters than {wanted}."
-
-
-def complete_tasks(db: Database, wanted: int) -> int:
-    return value(
-        db,
-        """SELECT count(*) FROM (
-               SELECT 1 FROM pages JOIN raters ON raters.id = rater
-               WHERE kind = 'ordinary' AND state = 'answered' AND excluded IS NULL
-               GROUP BY task HAVING count(*) >= ?)""",
-        wanted,
-    )
+        yield (
+            f"The study is unfinished: {short} of {found.tasks} {what} do not yet have "
+            f"{counted(wanted, 'rater')}."
+        )
 
 
 def _with_file(served: model.Study, path: AnyPath, warnings: list[str]) -> model.Study:

@@ -1,0 +1,40 @@
+"""How far a study has come."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from textgauge.study.store.database import Database, value
+
+_ANSWERED = """
+    SELECT task, count(*) AS raters FROM pages JOIN raters ON raters.id = rater
+    WHERE kind = 'ordinary' AND state = 'answered' AND excluded IS NULL GROUP BY task"""
+
+
+@dataclass(frozen=True)
+class Progress:
+    tasks: int
+    #: Tasks that have all their raters.
+    complete: int
+    #: Ordinary ratings that count, but for any beyond those wanted.
+    ratings: int
+    wanted: int
+
+
+def progress(db: Database, raters_per_item: int) -> Progress:
+    counts = [row["raters"] for row in db.execute(_ANSWERED)]
+    tasks = value(db, "SELECT count(*) FROM tasks")
+    return Progress(
+        tasks=tasks,
+        complete=sum(count >= raters_per_item for count in counts),
+        ratings=sum(min(count, raters_per_item) for count in counts),
+        wanted=tasks * raters_per_item,
+    )
+
+
+def roster(db: Database) -> list[sqlite3.Row]:
+    """Every rater, with `latest`: the time of their last rating, if they have made one."""
+    return db.execute(
+        """SELECT raters.*, (SELECT max(time) FROM ratings JOIN pages ON pages.id = page
+                             WHERE rater = raters.id) AS latest
+           FROM raters ORDER BY id"""
+    ).fetchall()

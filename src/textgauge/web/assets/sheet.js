@@ -1,0 +1,53 @@
+// One page's questions, and which of their controls the keyboard is in.
+
+import { byId } from "./dom.js";
+import { material, outputs } from "./material.js";
+import { PROTOCOLS } from "./protocols.js";
+
+export function showSheet(page, study, { answer, comment }) {
+  const questions = study.questions.map((question, i) => PROTOCOLS[study.protocol](question, page, answer?.[i] ?? {}, study));
+  const controls = questions.flatMap((question) => question.controls);
+  const words = controls[0].words;
+  byId("material").replaceChildren(...material(page, study));
+  byId("texts").replaceChildren(...(words ? [] : outputs(page, study)));
+  byId("questions").replaceChildren(...questions.map((question) => question.node));
+  byId("comment").value = comment ?? "";
+  byId("remarks").open = Boolean(comment);
+  byId("work").className = study.protocol;
+  byId("work").dataset.texts = page.texts.length;
+  byId("work").dataset.long = (page.source ?? "").length > 600 || (page.table?.length ?? 0) + 2 * (page.context?.length ?? 0) > 4;
+
+  let active;
+  function activate(control) {
+    active = control;
+    for (const other of controls) other.node.classList.toggle("active", other === active);
+  }
+  function visit(control) {
+    activate(control);
+    control.node.scrollIntoView({ block: "nearest" });
+    control.focus();
+  }
+  for (const control of controls) control.node.addEventListener("focusin", () => activate(control));
+  activate(controls.find((control) => control.value() === null && !words) ?? controls[0]);
+
+  return {
+    words,
+    state: () => ({ answer: questions.map((question) => question.reply()), comment: byId("comment").value }),
+    digit(digit) {
+      const answered = active;
+      if (answered.digit(digit)) visit(controls[controls.indexOf(answered) + 1] ?? answered);
+    },
+    /** Goes to whatever keeps the page from being sent. Null if nothing does; else what to say. */
+    obstacle() {
+      const lacking = controls.find((control) => control.lack());
+      if (lacking) {
+        const movingOn = !active.lack() && active.node.contains(document.activeElement);
+        visit(lacking);
+        return movingOn ? "" : lacking.lack();
+      }
+      const torn = questions.find((question) => question.conflict?.());
+      if (torn) visit(torn.controls[0]);
+      return torn?.conflict() ?? null;
+    },
+  };
+}
