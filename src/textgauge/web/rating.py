@@ -1,17 +1,20 @@
 """The raters' routes. A rater's token opens that rater's pages and nothing else."""
 
-from typing import Annotated, Any, TypeVar
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Annotated, Any, Final, TypeVar
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, ValidationError
 
-from textgauge.study.design.model import Study
+from textgauge.study.design.model import Item, Shown, Study
 from textgauge.study.store.desk import View
 from textgauge.study.store.raters import Rater, rater_with
 from textgauge.web.guard import body_of
 from textgauge.web.site import UNKNOWN_LINK, Site
 
+_FEW_LINES: Final = 5
 _Body = TypeVar("_Body", bound=BaseModel)
 
 
@@ -29,7 +32,7 @@ class _Arrival(BaseModel, strict=True):
 
 
 def add_rater_routes(app: FastAPI, site: Site) -> None:
-    desk, run = site.desk, site.writer.run
+    desk, run, settings = site.desk, site.writer.run, _for_raters(site.study)
 
     def rater(token: str) -> Rater:
         if (found := rater_with(site.db, token)) is None:
@@ -63,7 +66,7 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
     async def rate(token: str) -> Response:
         # Only the script asks for a page, so a mail program's preview of the link holds no item.
         await run(lambda: rater(token))
-        return site.page("rate.html", study=_for_raters(site.study))
+        return site.page("rate.html", study=settings)
 
     def require_shared(token: str) -> None:
         site.require("shared_token", token)
@@ -96,4 +99,17 @@ def _for_raters(study: Study) -> dict[str, Any]:
     return study.model_dump(include={"title", "protocol", "language", "instructions"}) | {
         "questions": [question.model_dump(include=asked) for question in study.questions],
         "ties": study.comparison.ties,
+        # For the whole study, so that the controls stay in one place from page to page.
+        "long_inputs": fmean(_lines(item, study.show) for item in study.items) > _FEW_LINES,
     }
+
+
+def _lines(item: Item, show: Sequence[Shown]) -> float:
+    """About how many lines an item's input takes."""
+    lines = {
+        "source": len(item.source or "") / 100,
+        "references": len("".join(item.references[:1])) / 100,
+        "table": 1.5 * len(item.table),
+        "context": 2.5 * len(item.context),
+    }
+    return sum(lines[part] for part in show)

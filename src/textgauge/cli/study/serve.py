@@ -4,6 +4,7 @@ import re
 import signal
 import sys
 from contextlib import closing
+from socket import gethostname
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.report.escaping import printable
 from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.notices import announce
-from textgauge.study.store.location import database_of, is_database
+from textgauge.study.store.location import database_of, is_database, is_study
 
 
 @click.command()
@@ -37,8 +38,13 @@ def serve(study: str, host: str, port: int, url: str | None, format: str) -> Non
 
     if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
         raise InputError(f"--url takes an address such as https://example.org, not {quoted(url)}.")
+    if not is_study(study):
+        raise InputError(
+            f"{study} is neither a study file (.toml) nor its database. Write one with "
+            "`textgauge study create`."
+        )
     warnings: list[str] = []
-    written = None if is_database(study) else load_study(study, warnings)
+    written = None if is_database(study) else load_study(study)
     # First, so that a study is not changed under a server that already runs on this port.
     with server.listen(host, port) as listener:
         if written is not None:
@@ -71,8 +77,6 @@ def serve(study: str, host: str, port: int, url: str | None, format: str) -> Non
 
 
 def _address(host: str, port: int) -> str:
-    from socket import gethostname
-
     name = gethostname() if host in ("0.0.0.0", "::", "") else host
     return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 

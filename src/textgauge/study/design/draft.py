@@ -108,11 +108,19 @@ def _shown(
     if wishes.protocol == "pyramid":
         return []
     held = [part for part in ("source", "table", "context") if any(part in item for item in items)]
+    if "source" in held and all(map(_source_is_table, items)):
+        held.remove("source")
     if not any(criterion.needs_input for criterion in criteria):
         return [part for part in held if part == "context"]
     if held or human or wishes.protocol == "typicality":
         return held
     return ["references"] if any("references" in item for item in items) else []
+
+
+def _source_is_table(item: Fields) -> bool:
+    """As with a meaning representation, which reads better as the table that it was parsed into."""
+    cells = "".join(cell for record in item.get("table", ()) for cell in record)
+    return [*filter(str.isalnum, item.get("source", ""))] == [*filter(str.isalnum, cells)]
 
 
 def _comparison(items: Sequence[Fields], protocol: str) -> dict[str, Any]:

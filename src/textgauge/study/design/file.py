@@ -46,8 +46,8 @@ _NOTES: Final = {
 }
 
 
-def load_study(path: AnyPath, warnings: list[str]) -> Study:
-    text = decode(read_bytes(path), str(path), None, warnings)
+def load_study(path: AnyPath) -> Study:
+    text = decode(read_bytes(path), str(path), "utf-8", [])
     try:
         return parse_study(tomllib.loads(text), str(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

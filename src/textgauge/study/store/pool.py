@@ -66,11 +66,12 @@ def choose(db: Database, rater: int, wanted: int) -> sqlite3.Row | None:
     query = """SELECT item FROM pages JOIN tasks ON tasks.id = task
                WHERE rater = ? ORDER BY position DESC LIMIT ?"""
     recent = {item for (item,) in db.execute(query, (rater, _RECENT))}
-    least = min(seen.values(), default=0)
+    systems_of = {task["id"]: json.loads(task["systems"]) for task in candidates}
+    least = min((seen[system] for own in systems_of.values() for system in own), default=0)
 
     def cost(task: sqlite3.Row) -> tuple[int, int, bool]:
         # A system may run one ahead. Strict turns would tell the rater whose turn it is.
-        ahead = sum(max(0, seen[system] - least - 1) for system in json.loads(task["systems"]))
+        ahead = sum(max(0, seen[system] - least - 1) for system in systems_of[task["id"]])
         return task["taken"], ahead, task["item"] in recent
 
     return min(candidates, key=cost, default=None)

@@ -75,7 +75,7 @@ def _cautions(db: Database, study: model.Study) -> Iterator[str]:
 def _with_file(served: model.Study, path: AnyPath, warnings: list[str]) -> model.Study:
     """How raters were found and paid may be written down afterwards; nothing else is taken."""
     try:
-        written = load_study(path, warnings)
+        written = load_study(path)
     except InputError:
         written = None
     else:

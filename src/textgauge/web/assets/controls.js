@@ -18,7 +18,7 @@ export function choice(legend, options, initial, kind = "") {
   const dir = direction(options.map(({ label }) => label).join(" "));
   const node = element(
     "div",
-    { class: `control ${kind}`, role: "radiogroup", "aria-labelledby": name },
+    { class: `control ${kind}`, role: "radiogroup", tabindex: -1, "aria-labelledby": name },
     worded("p", legend, { class: "legend", id: name }),
     element("div", { class: "options", dir }, labels),
   );
@@ -27,7 +27,8 @@ export function choice(legend, options, initial, kind = "") {
     node,
     value,
     lack: () => value() === null && "Please answer the highlighted question.",
-    focus: () => (inputs.find((input) => input.checked) ?? inputs[0]).focus({ preventScroll: true }),
+    // Not the first option, which a ring around it would suggest.
+    focus: () => node.focus({ preventScroll: true }),
     digit(digit) {
       const input = inputs[(digit || 10) - 1];
       input?.click();

@@ -22,12 +22,10 @@ function table(records) {
   );
 }
 
-/** Counted from the end, so that the reply to be rated is always the second speaker's. */
+const speaker = (turn) => `Speaker ${(turn % 2) + 1}`;
+
 function dialogue(turns, lang) {
-  const turn = (text, index) => {
-    const speaker = (turns.length - index) % 2 ? 1 : 2;
-    return element("li", { class: `speaker-${speaker}` }, element("small", {}, `Speaker ${speaker}`), prose(text, lang));
-  };
+  const turn = (text, index) => element("li", {}, element("small", {}, speaker(index)), prose(text, lang));
   return element("ol", { class: "dialogue" }, turns.map(turn));
 }
 
@@ -43,9 +41,9 @@ export function material(page, study) {
 export const emptiness = () => element("p", { class: "quiet" }, "(This text is empty.)");
 
 export function outputs(page, study) {
-  const alone = page.context?.length ? "Speaker 2's reply" : "Text to rate";
+  const reply = page.context?.length ? `: ${speaker(page.context.length)}'s reply` : "";
   return page.texts.map((text, index) => {
-    const title = page.texts.length > 1 ? `Text ${letter(index)}` : alone;
+    const title = `Text ${page.texts.length > 1 ? letter(index) : "to rate"}${reply}`;
     return card("output", title, text.trim() ? prose(text, study.language) : emptiness());
   });
 }

@@ -4,7 +4,7 @@
 import { choice, slider } from "./controls.js";
 import { element, worded } from "./dom.js";
 import { errorMarker } from "./errors.js";
-import { letter } from "./material.js";
+import { letter, outputs } from "./material.js";
 
 const single = (control, reply) => ({ node: control.node, controls: [control], reply });
 
@@ -48,10 +48,15 @@ function bestWorst(question, page, reply) {
 function ranking(question, page, reply, study) {
   const ends = { 1: "best", [page.texts.length]: "worst" };
   const options = page.texts.map((_, i) => ({ value: i + 1, number: i + 1, label: ends[i + 1] ?? "" }));
-  const controls = page.texts.map((_, i) => choice(`Text ${letter(i)}`, options, reply.ranks?.[i], "line"));
+  const controls = page.texts.map((_, i) => choice(`Text ${letter(i)}`, options, reply.ranks?.[i], "line ranks"));
   const ranks = () => controls.map((control) => control.value());
   const conflict = () => !study.ties && new Set(ranks()).size < controls.length && "Each text needs a rank of its own.";
-  return several(question, controls, () => ({ ranks: ranks() }), conflict);
+  const text = `${question.text} ${study.ties ? "Equally good texts may share a rank." : ""}`;
+  const set = several({ text }, controls, () => ({ ranks: ranks() }), conflict);
+  if (study.questions.length > 1) return set;
+  // With one question, each text's rank can stand right beside it.
+  set.node.append(...outputs(page, study).map((card, i) => element("div", { class: "ranked" }, card, controls[i].node)));
+  return { ...set, holdsTexts: true };
 }
 
 function pyramid(question, page, reply) {
@@ -62,7 +67,7 @@ function pyramid(question, page, reply) {
 
 function mqm(question, page, reply, study) {
   const marker = errorMarker(question, page.texts[0], study.language, reply.spans, true);
-  return single(marker, () => ({ spans: marker.value() }));
+  return { ...single(marker, () => ({ spans: marker.value() })), holdsTexts: true };
 }
 
 function esa(question, page, reply, study) {
@@ -71,6 +76,7 @@ function esa(question, page, reply, study) {
   const digit = (key) => (marker.words.chosen() ? marker : score).digit(key);
   return {
     node: element("div", {}, marker.node, score.node),
+    holdsTexts: true,
     controls: [{ ...marker, digit }, { ...score, digit }],
     reply: () => ({ spans: marker.value(), value: score.value() }),
   };

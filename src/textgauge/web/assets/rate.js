@@ -32,6 +32,7 @@ function show(next) {
   [spent, since] = [draft?.seconds ?? 0, null];
   seconds();
   scrollTo(0, 0);
+  sheet?.rewind();
   byId("place").focus({ preventScroll: true });
 }
 

@@ -9,13 +9,13 @@ export function showSheet(page, study, { answer, comment }) {
   const controls = questions.flatMap((question) => question.controls);
   const words = controls[0].words;
   byId("material").replaceChildren(...material(page, study));
-  byId("texts").replaceChildren(...(words ? [] : outputs(page, study)));
+  byId("texts").replaceChildren(...(questions[0].holdsTexts ? [] : outputs(page, study)));
   byId("questions").replaceChildren(...questions.map((question) => question.node));
   byId("comment").value = comment ?? "";
   byId("remarks").open = Boolean(comment);
   byId("work").className = study.protocol;
   byId("work").dataset.texts = page.texts.length;
-  byId("work").dataset.long = (page.source ?? "").length > 600 || (page.table?.length ?? 0) + 2 * (page.context?.length ?? 0) > 4;
+  byId("work").dataset.long = study.long_inputs;
 
   let active;
   function activate(control) {
@@ -32,6 +32,11 @@ export function showSheet(page, study, { answer, comment }) {
 
   return {
     words,
+    /** Where they scroll by themselves, texts open at their start and a conversation at its end. */
+    rewind() {
+      byId("texts").scrollTop = 0;
+      byId("material").scrollTop = page.context?.length && !page.source ? byId("material").scrollHeight : 0;
+    },
     state: () => ({ answer: questions.map((question) => question.reply()), comment: byId("comment").value }),
     digit(digit) {
       const answered = active;
