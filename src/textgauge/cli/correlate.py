@@ -10,7 +10,6 @@ from textgauge.cli.inputs import Command
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.errors import InputError
-from textgauge.io.inputs import read_inputs
 from textgauge.io.pairs import read_pairs
 from textgauge.io.run_files import is_run
 from textgauge.results import Table
@@ -21,6 +20,8 @@ from textgauge.run.correlate.preferences import correlate_pairs
 from textgauge.run.run import contents
 from textgauge.run.sampling import SEED
 from textgauge.stats.correlation import Coefficient
+from textgauge.study.files.recognition import holds_judgements
+from textgauge.study.sheets import falling, sheet_of
 
 
 def _choice(flag: str, choices: object, help: str) -> Callable[[Command], Command]:
@@ -33,7 +34,7 @@ def _choice(flag: str, choices: object, help: str) -> Callable[[Command], Comman
 @click.command()
 @job_options
 @click.option("--rating", metavar="NAME", multiple=True, help="A rating to use. By default all.")
-@click.option("--ratings", metavar="FILE", help="Ratings of the outputs, or of whole systems.")
+@click.option("--ratings", metavar="FILE", help="A study, or ratings of outputs or systems.")
 @click.option(
     "--outside",
     metavar="NAME",
@@ -74,15 +75,16 @@ def correlate(
 ) -> None:
     """Say how well metrics agree with people.
 
-    HYP... is a file of rated records, a file of better/worse pairs, a saved run, or the inputs of
-    `score` with --ratings. With outside scores and no -m, no metric is run. Without any
+    HYP... is a file of rated records, a study, a file of better/worse pairs, a saved run, or the
+    inputs of `score` with --ratings. With outside scores and no -m, no metric is run. Without any
     ratings, `textgauge probe` finds a metric's blind spots.
     """
     settings = records.Settings(**options)
     files = tuple(path for path in (ratings, outside_file) if path)
     check_targets(replace(job.inputs, references=job.inputs.references + files), export)
     saved = any(map(is_run, job.inputs.hypotheses))
-    pairs = None if saved else read_pairs(job.inputs)
+    job = replace(job, inputs=replace(job.inputs, rater_lists=not saved))
+    pairs = None if saved or job.study else read_pairs(replace(job.inputs, rater_lists=False))
     if pairs is not None:
         if rating or outside or files:
             raise InputError("Better/worse pairs take no ratings and no outside scores.")
@@ -90,13 +92,20 @@ def correlate(
         run = run_metrics([pairs], metrics, job.threads, job.lang)
         result = correlate_pairs(contents(run), settings)
     else:
-        job = replace(job, inputs=replace(job.inputs, rater_lists=not saved))
+        study = job.study if ratings is None else None
+        given: procedure.Source = ratings
+        if ratings and holds_judgements(ratings):
+            from textgauge.study.loading import load_ratings
+
+            given = sheet_of(study := load_ratings([ratings], rating))
+        if study:
+            settings = replace(settings, lower=(*settings.lower, *falling(study, rating)))
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
-        run = run_metrics(read_inputs(job.inputs), {}, job.threads) if unscored else job.run()
+        run = run_metrics(job.corpora(), {}, job.threads) if unscored else job.run()
         result = procedure.correlate(
             contents(run),
             settings,
-            ratings=ratings,
+            ratings=given,
             rating_names=rating,
             outside=outside_file,
             outside_names=outside,

@@ -2,9 +2,9 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,10 @@ from textgauge.io.run_files import is_run
 from textgauge.metrics.specs import split_specs
 from textgauge.run.api import choose_metrics, load, run_metrics, with_metrics
 from textgauge.run.run import Run, contents
+from textgauge.study.files.recognition import holds_judgements
+
+if TYPE_CHECKING:
+    from textgauge.study.judgements import Ratings
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,34 @@ class Job:
     lang: str | None = None
     threads: int | None = None
 
+    @functools.cached_property
+    def study(self) -> "Ratings | None":
+        """The ratings of HYP, if that is a study or an export of one."""
+        if not any(map(holds_judgements, self.inputs.hypotheses)):
+            return None
+        from textgauge.study.loading import load_ratings
+
+        paths = self.inputs.hypotheses
+        if replace(self.inputs, rater_lists=False) != Inputs(hypotheses=paths):
+            raise InputError(
+                f"{paths[0]} is a study, which holds its own texts. Give it without flags that "
+                "describe files, or write records with `textgauge study export` and give those."
+            )
+        return load_ratings(paths)
+
+    def corpora(self) -> list[Corpus]:
+        if self.study is None:
+            return read_inputs(self.inputs)
+        from textgauge.study.corpora import corpora_of
+
+        return corpora_of(self.study)
+
     def run(self, *, with_tables: str | None = None) -> Run:
         """`with_tables` is the metric to use in place of all others if there are tables."""
         saved = [path for path in self.inputs.hypotheses if is_run(path)]
         if not saved:
             chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
-            corpora = read_inputs(self.inputs)
+            corpora = self.corpora()
             if with_tables and _have_tables(corpora):
                 chosen = choose_metrics(with_tables, None, self.lang)
             return run_metrics(corpora, chosen, self.threads, self.lang)

@@ -1,5 +1,6 @@
 """`textgauge report`."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -28,6 +29,7 @@ from textgauge.run.run import contents
 )
 @click.option("--highlight", metavar="METRIC", help="The metric that marks the words.")
 @comparison_options
+@click.option("--ratings", metavar="FILE", help="A study of these outputs, or a file of ratings.")
 @click.option("--item", metavar="FIELD", help="What groups rated outputs into items, if not ids.")
 @click.option(
     "--raters",
@@ -56,18 +58,22 @@ def report(
     sample_size: int,
     highlight: str | None,
     by: tuple[str, ...],
+    ratings: str | None,
     format: str,
     **options: Any,
 ) -> None:
     """Write one offline HTML file with the scores, tests and outputs.
 
-    HYP... is a saved run, or the inputs of `score`.
+    HYP... is a saved run, a study, or the inputs of `score`.
     """
-    check_targets(job.inputs, output, export_sample)
+    read = (*job.inputs.references, *filter(None, [ratings]))
+    check_targets(replace(job.inputs, references=read), output, export_sample)
     about_ratings = {name: options.pop(name) for name in ("item", "raters", "lower", "exclude")}
     correlation = CorrelationSettings(**about_ratings)
     targets, settings = Targets(output, plots, export_sample), Settings(**options)
     choices = Choices(title, by or None, highlight, sample_size, correlation, job.threads)
+    if ratings or job.study:
+        choices = _with_study(choices, job, ratings, settings)
     figures, warnings = make_report(contents(job.run()), settings, choices, targets)
     data = {"format": JSON_FORMAT, "warnings": warnings, "report": output, "sample": export_sample}
     written = [path for path in (plots, export_sample, output) if path is not None]
@@ -76,3 +82,21 @@ def report(
         lambda: data | {"plots": [str(path) for path in figures]},
         lambda _: [Table([], [], notes=written)],
     )
+
+
+def _with_study(choices: Choices, job: Job, path: str | None, settings: Settings) -> Choices:
+    """`path` is that of --ratings; without one, HYP is the study."""
+    from textgauge.study.loading import Source
+    from textgauge.study.results import records
+    from textgauge.study.results.procedure import analyse
+    from textgauge.study.results.section import section_of
+    from textgauge.study.sheets import falling, sheet_of
+
+    lower = choices.correlation.lower
+    study = Source(paths=[path] if path else job.inputs.hypotheses, lower=lower).load()
+    alike = records.Settings(correction=settings.correction, alpha=settings.alpha)
+    # The run announces what was noticed in reading.
+    people = section_of(analyse(replace(study, warnings=()), alike))
+    correlation = replace(choices.correlation, lower=tuple(falling(study)))
+    ratings = sheet_of(study) if path else None
+    return replace(choices, correlation=correlation, ratings=ratings, people=people)

@@ -69,6 +69,11 @@ def read_sheet(
     asked = (*SYSTEM, *SEGMENT, *VALUE, *systems, *filter(None, [key]))
     format = None if format == "text" else format
     records = records or parse_records(content, name, format, asked, encoding, None)
+    if vocabulary.JUDGEMENT_TABLE.issubset(map(plain, records.fields)):
+        raise InputError(
+            f"{name} is a study's table, whose rows include checks and excluded raters. Give "
+            "textgauge.study_results(path).by_output(), or an export that ends in .jsonl."
+        )
 
     system = next(iter(records.among(SYSTEM)), None)
     usual = records.among([*SEGMENT, *vocabulary.SHARED_IDS])

@@ -47,6 +47,9 @@ ROLES: Final = {
     "document": _names("doc docid documentid docname document"),
 }
 
+#: Together these mark the long table that `study export` writes.
+JUDGEMENT_TABLE: Final = frozenset({"dimension", "protocol", "kind"})
+
 _TEXTS = {*(name for tier in HYPOTHESIS for name in tier), *TARGET, *LIKELY_REFERENCE}
 
 

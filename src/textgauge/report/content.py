@@ -78,6 +78,21 @@ class Agreement:
 
 
 @dataclass(frozen=True)
+class People:
+    """The results of a human evaluation."""
+
+    #: One for each rating.
+    rankings: Sequence[Table]
+    #: Agreement between raters, and their records.
+    others: Sequence[Table]
+    method: str
+    #: A paragraph for a paper.
+    description: str
+    #: They have been announced.
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Given:
     """What a system was given for a segment, and what it is held against."""
 
@@ -148,6 +163,7 @@ class Content:
     sample: Sample
     #: The metric whose explanation marks the words, if any does.
     marked_by: str | None
+    people: People | None = None
 
     @property
     def metrics(self) -> list[Column]:

@@ -27,7 +27,9 @@ def mean_estimates(
         system, item, rater = systems[known], items[known], joint(raters[known])
         taste, leniency = _variances(joint(system), item, rater, residuals[known])
         for groups, found in ((joint(rater, system), taste), (rater, leniency)):
-            whole, alone = (gram(g, system, weights[known], count) for g in (groups, joint(groups, item)))
+            whole, alone = (
+                gram(g, system, weights[known], count) for g in (groups, joint(groups, item))
+            )
             components += [Component(*found, whole - alone)] if found else []
     return Estimates(means, covariance, freedom, components)
 

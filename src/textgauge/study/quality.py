@@ -203,5 +203,5 @@ def _flags(quality: RaterQuality, usual_seconds: float) -> Iterator[str]:
         yield "fast"
     if quality.constant and quality.pages >= _ENOUGH:
         yield "constant"
-    if quality.agreement is not None and quality.agreement < 0:
+    if quality.agreement is not None and quality.agreement < -0.1:
         yield "disagrees"

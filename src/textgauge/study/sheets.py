@@ -1,8 +1,10 @@
 """A study's ratings in the form that joins them to the outputs of a run."""
 
+from collections.abc import Sequence
+
 from textgauge.io.ratings import Judgement, Sheet
 from textgauge.study.judgements import Ratings
-from textgauge.study.values import observations
+from textgauge.study.values import observations, require_ratings
 
 
 def numbers_by_output(ratings: Ratings, question: str) -> dict[tuple[str, str], list[float]]:
@@ -13,8 +15,19 @@ def numbers_by_output(ratings: Ratings, question: str) -> dict[tuple[str, str], 
     return found
 
 
+def falling(ratings: Ratings, names: Sequence[str] = ()) -> list[str]:
+    """Those of these ratings, or of all, that are better when lower."""
+    wanted = {name.casefold() for name in names or ratings.questions}
+    return [
+        name
+        for name, question in ratings.questions.items()
+        if not question.higher_is_better and name.casefold() in wanted and ratings.counted(name)
+    ]
+
+
 def sheet_of(ratings: Ratings) -> Sheet:
     """The texts go along, so that a join to other outputs than those rated is caught."""
+    require_ratings(ratings)
     columns = {
         name: [
             Judgement(system, item, tuple(own), ratings.items[item].outputs.get(system))

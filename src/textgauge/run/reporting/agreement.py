@@ -6,19 +6,21 @@ from dataclasses import replace
 from textgauge.report.content import Agreement, Scatter
 from textgauge.run.correlate import views
 from textgauge.run.correlate.correlations import Correlations, findings_of
-from textgauge.run.correlate.procedure import correlate
+from textgauge.run.correlate.procedure import Source, correlate
 from textgauge.run.correlate.records import Settings
 from textgauge.run.scored import Scored
 
 
-def agreements_of(scored: Scored, settings: Settings) -> tuple[list[Agreement], list[str]]:
-    """One for each dimension of the run's ratings, and warnings, which have been announced."""
+def agreements_of(
+    scored: Scored, settings: Settings, ratings: Source = None
+) -> tuple[list[Agreement], list[str]]:
+    """One for each of these ratings, or else the run's; and warnings, which have been announced."""
     columns = (
         c for corpus in scored.corpora for own in corpus.ratings.values() for c in own.values()
     )
-    if not any(map(any, columns)):
+    if ratings is None and not any(map(any, columns)):
         return [], []
-    found = correlate(scored, settings)
+    found = correlate(scored, settings, ratings=ratings)
     findings = findings_of(found)
     *tables, closing = views.for_screen(findings)
     method = " ".join(note for note in closing.notes if note not in findings.signatures.values())

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from textgauge.engine.progress import progress_bar
 from textgauge.explanation import Explanation
-from textgauge.report.content import Content
+from textgauge.report.content import Content, People
 from textgauge.report.writing import Targets, write
 from textgauge.run.compare import views
 from textgauge.run.compare.comparison import findings_of
 from textgauge.run.compare.procedure import compare
 from textgauge.run.compare.records import Settings
+from textgauge.run.correlate.procedure import Source
 from textgauge.run.correlate.records import Settings as CorrelationSettings
 from textgauge.run.explain.segments import explain_segments
 from textgauge.run.notices import announce
@@ -35,6 +36,9 @@ class Choices:
     #: For the agreement with ratings.
     correlation: CorrelationSettings
     threads: int | None = None
+    #: In place of the run's own.
+    ratings: Source = None
+    people: People | None = None
 
 
 def make_report(
@@ -63,11 +67,12 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
             advance(1)
     segments = segments_of(scored, explanations)
     faults = faults_of(scored, key, choices.threads)
-    agreements, about_ratings = agreements_of(scored, correlation)
+    agreements, about_ratings = agreements_of(scored, correlation, choices.ratings)
 
     leaderboard = views.leaderboard(findings)
     marked = any(found.hypothesis.spans for own in explanations.values() for found in own)
     warnings = [*comparison.warnings, *announce(notices), *about_ratings]
+    warnings += choices.people.warnings if choices.people else ()
     return Content(
         title=choices.title,
         extent=scored.extent,
@@ -81,6 +86,7 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
         segments=segments,
         sample=draw(len(segments), size, settings.seed),
         marked_by=("plain word matches" if notices else key) if marked else None,
+        people=choices.people,
     )
 
 

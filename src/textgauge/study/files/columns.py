@@ -29,7 +29,7 @@ ROLES: Final[dict[str, Sequence[str]]] = {
     "question": sheets.NAME,
     "value": (*sheets.VALUE, "judgement", "judgment"),
     "kind": ("kind", "itemtype", "type"),
-    "seconds": (*_SECONDS.split(), "time"),
+    "seconds": _SECONDS.split(),
     "document": (*vocabulary.ROLES["document"], "contextid", "imageid"),
     "output": (*vocabulary.HYPOTHESIS[0], *vocabulary.HYPOTHESIS[1], *vocabulary.HYPOTHESIS[2]),
     "source": vocabulary.ROLES["source"],

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, Final
 
 from textgauge.io.rows import Records, plain
+from textgauge.io.vocabulary import JUDGEMENT_TABLE
 from textgauge.study.files.archive import check_judgement
 from textgauge.study.files.plain_data import as_json, from_json
 from textgauge.study.files.rows import Rows
@@ -67,7 +68,7 @@ _SCALE: Final = ("low", "high", "higher_is_better", "weights")
 
 
 def is_long_table(records: Records) -> bool:
-    return {"dimension", "protocol", "kind"} <= set(map(plain, records.fields))
+    return JUDGEMENT_TABLE.issubset(map(plain, records.fields))
 
 
 def read_long_table(rows: Rows) -> None:

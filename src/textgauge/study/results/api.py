@@ -26,6 +26,7 @@ def study_results(
     correction: Literal["holm", "fdr", "none"] = "holm",
     alpha: float = 0.05,
     unit: Literal["document", "item"] = "document",
+    ignore_raters: bool = False,
 ) -> "StudyResults":
     """Agreement, a tested ranking and the raters' records, as `textgauge study results` gives.
 
@@ -45,7 +46,7 @@ def study_results(
             f"ratings is {quoted(ratings)}. Give the path of a study or of a file of ratings; a "
             "DataFrame has to_csv."
         )
-    settings = Settings(level, standardize, correction, alpha, unit)
+    settings = Settings(level, standardize, correction, alpha, unit, ignore_raters)
     source = Source(
         paths=named,
         names=names_of(rating, "rating"),

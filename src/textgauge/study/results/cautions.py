@@ -92,7 +92,8 @@ def about_outcome(outcome: Outcome) -> Iterator[str]:
             what = "is undefined" if np.isnan(found.value) else "has no interval"
             reasons.setdefault((what, found.reason), []).append(NAMES[key])
     for (what, reason), keys in reasons.items():
-        yield f"Agreement on {{}} {what} ({listed(keys, 3)}): {reason}."
+        which = f" ({listed(keys, 3)})" * (len(keys) < len(outcome.agreement))
+        yield f"Agreement on {{}} {what}{which}: {reason}."
     if bare := [s.system for s in outcome.standings if s.interval is None]:
         yield (
             f"In {{}}, there is no interval for {listed(bare)}: that takes two {outcome.unit}s or "

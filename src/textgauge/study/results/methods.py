@@ -150,15 +150,17 @@ def _analysis(findings: Findings) -> Iterator[str]:
         yield f"Ratings were{first} averaged for each output, and then for each system."
     if any(o.basis == "strength" for o in outcomes):
         yield "A Bradley-Terry model was fitted to the pairs compared, with a tie as half a win."
-    yield f"Intervals are 95%, from standard errors clustered by {clustering(list(outcomes))}."
+    yield f"The 95% intervals allow for the sampling of {sampled(findings)}."
     if any(o.pairs for o in outcomes):
         yield (
-            f"Systems were compared by two-sided t-tests on those errors at {settings.alpha:g}, "
-            f"{CORRECTIONS[settings.correction]} over the pairs of each question."
+            f"Systems were compared by two-sided t-tests with the same standard errors at "
+            f"{settings.alpha:g}, {CORRECTIONS[settings.correction]} for each question."
         )
     yield f"The analysis used textgauge {__version__}."
 
 
-def clustering(outcomes: Sequence[Outcome]) -> str:
-    units = " or ".join(dict.fromkeys(outcome.unit for outcome in outcomes))
-    return units + " and by rater" * any(outcome.raters > 1 for outcome in outcomes)
+def sampled(findings: Findings) -> str:
+    outcomes = findings.outcomes.values()
+    units = " or ".join(dict.fromkeys(f"{outcome.unit}s" for outcome in outcomes))
+    raters = not findings.settings.ignore_raters and any(o.raters > 1 for o in outcomes)
+    return units + " and raters" * raters

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, zip_longest
-from statistics import fmean
+from itertools import combinations, pairwise, zip_longest
+from statistics import fmean, median
 
 import numpy as np
 
@@ -45,6 +45,14 @@ def rank(
     elif seen.rater.min() >= 0:
         estimates["z"] = mean_estimates(*design, seen.z_scores())
         basis = "z" if settings.standardize else "mean"
+    if settings.ignore_raters:
+        estimates = {key: replace(own, components=()) for key, own in estimates.items()}
+    elif basis == "mean" and (factor := _widening(estimates[basis])) >= 2:
+        warnings.append(
+            f"In {question.name}, raters differ so much that the interval of a typical difference "
+            f"is {factor:.1f} times as wide as the items alone would make it. --standardize takes "
+            "out their leniency; --ignore-raters tests as if they did not differ."
+        )
     standings = _standings(ratings, question, seen, estimates)
 
     sign = 1 if question.higher_is_better else -1
@@ -58,6 +66,16 @@ def rank(
     clusters = rank_clusters(names, lambda first, second: (first, second) in decided)
     number = {name: k for k, cluster in enumerate(clusters, start=1) for name in cluster}
     return basis, [replace(standings[k], cluster=number.get(seen.systems[k])) for k in order], pairs
+
+
+def _widening(estimates: Estimates) -> float:
+    """How many times wider the raters make the median interval of two neighbours' difference."""
+    plain, factors = replace(estimates, components=()), []
+    for pair in pairwise(np.argsort(estimates.values).tolist()):
+        wide, narrow = (own.difference(*pair).interval for own in (estimates, plain))
+        if wide and narrow:
+            factors.append((wide[1] - wide[0]) / (narrow[1] - narrow[0]))
+    return median(factors or [1])
 
 
 def _strengths(

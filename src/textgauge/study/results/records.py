@@ -26,6 +26,8 @@ class Settings:
     alpha: float = 0.05
     #: Documents are the units only where there are ten or more.
     unit: Unit = "document"
+    #: Whether intervals and tests allow for the items alone.
+    ignore_raters: bool = False
 
     def __post_init__(self) -> None:
         choices = {"level": LEVELS, "correction": get_args(Correction), "unit": get_args(Unit)}

@@ -8,7 +8,7 @@ from textgauge.errors import counted, listed
 from textgauge.results import Cell, Column, Figure, Table
 from textgauge.study.judgements import COMPARATIVE
 from textgauge.study.results.agreement import NAMES
-from textgauge.study.results.methods import CORRECTIONS, clustering, describe
+from textgauge.study.results.methods import CORRECTIONS, describe, sampled
 from textgauge.study.results.records import Basis, Findings, Outcome, Standing
 
 #: More raters than this are listed only if asked for, or if something is amiss with them.
@@ -97,7 +97,7 @@ _BOLD: Final = "Bold: the top cluster, within which no two systems differ signif
 
 def method(findings: Findings) -> str:
     settings, outcomes = findings.settings, list(findings.outcomes.values())
-    text = f"95% intervals, clustered by {clustering(outcomes)}."
+    text = f"95% intervals over {sampled(findings)}."
     if not all(outcome.raters for outcome in outcomes):
         text += " Where raters are not named, the intervals cannot allow for them."
     if any(outcome.pairs for outcome in outcomes):
@@ -200,10 +200,16 @@ def raters(findings: Findings, *, everyone: bool) -> Table | None:
         own = own[: max(_MOST_RATERS, sum(q.excluded is not None for q in own))]
     if not own:
         return None
-    checked = any(q.checks for q in own)
+    checked, (first, *others) = any(q.checks for q in own), findings.outcomes
+
+    def mean(rater: str) -> float | None:
+        habit = findings.habits.get(rater, {}).get(first)
+        return habit[0] if habit and not others else None
+
     columns: list[tuple[Column, Sequence[Cell]]] = [
         (Column("rater"), [q.rater for q in own]),
         (Column("pages"), [q.pages for q in own]),
+        (Column("mean", 2), [mean(q.rater) for q in own]),
         (Column("checks"), [q.checks if checked else None for q in own]),
         (Column("failed"), [q.failed_checks if checked else None for q in own]),
         (Column("consistency", 2), [q.consistency for q in own]),
