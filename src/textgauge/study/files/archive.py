@@ -72,6 +72,11 @@ def read_archive(path: AnyPath) -> Ratings:
         conduct=document.conduct,
         warnings=tuple(warnings),
     )
+    if (len(ratings.items), len(ratings.questions)) != (
+        len(document.items),
+        len(document.questions),
+    ):
+        raise InputError(f"{name} lists an item or a question twice. Keep one.")
     for k, judgement in enumerate(ratings.judgements):
         check_judgement(ratings, judgement, f"{name}: judgement {k + 1}")
     return ratings

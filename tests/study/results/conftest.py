@@ -1,0 +1,25 @@
+import json
+
+import pytest
+
+from tests.support.every_protocol import every_protocol
+from textgauge.study.files.archive import archive_text
+
+
+@pytest.fixture
+def results(cli, write):
+    """The JSON of `study results` on a file with these lines or records."""
+
+    def run(name, content, *flags):
+        lines = [json.dumps(line) if isinstance(line, dict) else line for line in content]
+        return cli("study", "results", write(name, lines), *flags, "--format", "json").json
+
+    return run
+
+
+@pytest.fixture
+def archive(write):
+    """Saves ratings as a ratings file; by default those with every protocol."""
+    return lambda ratings=None, name="study.json": write(
+        name, archive_text(ratings or every_protocol())
+    )
