@@ -77,7 +77,9 @@ def _read(table: Any, *, words: bool, named: bool) -> "Ratings":
             widths.add(len(row))
         for rater, value in row.items():
             if isinstance(value, np.bool_ | numbers.Real):
-                if value != value:
+                if math.isinf(value):
+                    raise InputError(f"ratings[{i}][{rater!r}] is infinite. Put None in a gap.")
+                if math.isnan(value):
                     continue
             elif value is None or str(value) in ("", "<NA>"):
                 continue

@@ -36,6 +36,9 @@ ROLES: Final[dict[str, Sequence[str]]] = {
     "references": ("references", "reference", "refs", "ref"),
     "study": ("study", "studyid", "campaign", "campaignid"),
 }
+#: Numbers that HUSE reads beside the ratings. The last of each is in its authors' file.
+LOGPROB: Final = ("logprob", "logprobability", "totallogprob", "loglikelihood", "modelprobability")
+LENGTH: Final = ("length", "words", "lengthofutterance")
 #: With the words of WMT and Appraise. Their reference items have no right answer on record.
 KINDS: Final[dict[str, Kind]] = {
     **dict.fromkeys(("", "ordinary", "system", "tgt"), "ordinary"),

@@ -9,7 +9,7 @@ from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import PERSON, Across
+from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, Across
 from textgauge.study.files.rows import Rows
 from textgauge.study.judgements import Question
 from textgauge.validation import as_votes
@@ -159,7 +159,7 @@ def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:
         if not name or field in columns.used or _ID.fullmatch(field) or vocabulary.names_text(name):
             return False
         describes = sheets.BOOKKEEPING.fullmatch(name) or _DESCRIBING.fullmatch(name)
-        return not describes and columns.holds_ratings(field)
+        return not (describes or name in (*LOGPROB, *LENGTH)) and columns.holds_ratings(field)
 
     return [field for field in rows.records.fields if rates(field)]
 

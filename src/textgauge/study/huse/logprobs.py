@@ -18,7 +18,6 @@ from textgauge.validation import build_corpus
 Text = tuple[str, str]
 
 
-
 @dataclass(frozen=True)
 class Logprobs:
     per_word: dict[Text, float]
