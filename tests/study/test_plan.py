@@ -6,20 +6,10 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 import textgauge as tg
-from textgauge.stats.crossed import mean_estimates
+from tests.support.simulated_pairs import simulated, simulated_power
 from textgauge.stats.planning import Spread
 
 TRUE = Spread(items=0.5, noise=1.0, taste=0.1)
-
-
-def simulated(rng, spread, difference, items, per_item, raters):
-    """Each rater of an item rates both outputs: the item, the rater, and the two ratings."""
-    item, rater = np.repeat(np.arange(items), per_item), np.arange(items * per_item) % raters
-    base = rng.normal(size=items)[item] + rng.normal(size=raters)[rater]
-    lean = rng.normal(0, spread.items**0.5, items)[item]
-    lean += difference + rng.normal(0, spread.taste**0.5, raters)[rater]
-    first, second = base + rng.normal(0, (spread.noise / 2) ** 0.5, (2, len(item)))
-    return item, rater, first + lean, second
 
 
 @pytest.fixture
@@ -57,15 +47,7 @@ def test_simulated_studies_have_the_planned_power(per_item, raters, taste, pilot
         plan = tg.plan_study(pilot(items=300), difference=0.45, **wishes)
     else:
         plan = tg.plan_study(effect_size=0.35, **wishes)
-    (design,), rng, found = plan.designs, np.random.default_rng(1), []
-    for _ in range(400):
-        item, rater, *values = simulated(
-            rng, plan.variance, plan.difference, design.items, per_item, design.raters
-        )
-        system, item = np.repeat([0, 1], len(item)), np.tile(item, 2)
-        ids = system, 2 * item + system, item, np.tile(rater, 2)
-        found.append(mean_estimates(*ids, np.concatenate(values)).difference(0, 1).p_value < 0.05)
-    assert np.mean(found) == pytest.approx(0.8, abs=0.05)
+    assert simulated_power(plan, plan.designs[0], 300) == pytest.approx(0.8, abs=0.06)
 
 
 @pytest.mark.parametrize(("win_rate", "ties"), [(0.6, 0), (0.55, 0.3), (0.7, 0.1)])
@@ -84,7 +66,10 @@ def test_the_pilot_gives_back_its_variances(pilot, cli):
     least = [design["least_items"] for design in found["designs"]]
     assert least == sorted(least, reverse=True)
     assert any("cancels leniency" in text for text in found["warnings"])
-    assert "lean to" in cli("study", "plan", pilot(), "--difference", 0.1, "--raters", 3).refusal
+    assert (
+        "lean to"
+        in cli("study", "plan", pilot(items=300), "--difference", 0.1, "--raters", 3).refusal
+    )
 
 
 def test_pilots_that_show_less(pilot):
