@@ -144,7 +144,9 @@ def create(inputs: Inputs, output: str, format: str, **wishes: Any) -> None:
     _check_free(inputs, output)
     saved = any(map(is_run, inputs.hypotheses))
     corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs)
-    warnings = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
+    # Nothing is scored here, and the sample has its own warning for systems that lack items.
+    heard = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
+    warnings = [warning for warning in heard if "their scores are not" not in warning]
     study = draft_study(corpora, Wishes(**wishes), warnings)
     if (
         0 < study.assignment.links < study.assignment.raters_per_item
