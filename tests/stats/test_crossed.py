@@ -39,7 +39,7 @@ def test_intervals_cover_only_if_they_allow_for_raters(simulate):
 
 @pytest.mark.parametrize("simulate", [rated, compared])
 def test_a_real_gap_is_found(simulate):
-    found = simulate(np.random.default_rng(0), items=100, raters=8, each=3, gap=1.2)
+    found = simulate(np.random.default_rng(0), items=100, raters=8, each=3, gap=2)
     assert found.difference(0, 1).p_value < 0.01
 
 

@@ -18,7 +18,7 @@ QUESTIONS = (
     Question(name="redundancy", protocol="direct", low=0, high=100, higher_is_better=False),
     Question(name="choice", protocol="pairwise"),
     Question(name="extremes", protocol="best_worst"),
-    Question(name="order", protocol="ranking"),
+    Question(name="ranking", protocol="ranking"),
     Question(name="mqm", protocol="mqm"),
     Question(name="esa", protocol="esa", low=0, high=100),
     Question(name="pyramid", protocol="pyramid"),
@@ -63,7 +63,7 @@ def every_protocol(size=6):
                 for name, answer in answers.items():
                     found.append(Judgement(systems=(system,), question=name, **about, **answer))
             ranks = tuple(place + 1 for place in places)
-            for name in ("extremes", "order"):
+            for name in ("extremes", "ranking"):
                 found.append(Judgement(systems=SYSTEMS, question=name, ranks=ranks, **about))
             for pair in ((0, 1), (2, 1)):
                 shown, own = (tuple(column[k] for k in pair) for column in (SYSTEMS, ranks))

@@ -27,7 +27,7 @@ BOOKKEEPING: Final = re.compile(
     r"unnamed\d*|time|timestamp|seconds|(context|image)id"
 )
 #: Fields in which two raters' rows are expected to differ.
-_OF_RATER: Final = re.compile("rater|annotator|worker|judge|participant|comment|note|date|time")
+OF_RATER: Final = re.compile("rater|annotator|worker|judge|participant|comment|note|date|time")
 MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
 
 
@@ -118,13 +118,13 @@ def read_sheet(
     if not columns:
         raise InputError(f"{name} has no field of numbers. {records.contents()}")
     if segment:
-        others = [f for f in free if not (_OF_RATER.search(plain(f)) or is_numeric(records, f))]
-        _note_mixed_rows(records, others, list(zip(owners, segments, names or blank, strict=True)))
+        others = [f for f in free if not (OF_RATER.search(plain(f)) or is_numeric(records, f))]
+        note_mixed_rows(records, others, list(zip(owners, segments, names or blank, strict=True)))
     by_line = plain(segment or "") in LINE
     return Sheet(name, columns, by_line, records.warnings, bare=len(records.fields) == 1)
 
 
-def _note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:
+def note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:
     """Rows of one output count as its raters, though a field may tell them apart otherwise."""
     for field in fields:
         labels = list(map(values.label, records.column(field)))

@@ -26,11 +26,13 @@ def mean_estimates(
     if (known := raters >= 0).any():
         system, item, rater = systems[known], items[known], joint(raters[known])
         taste, leniency = _variances(joint(system), item, rater, residuals[known])
+        # The items' part has what a rater adds to one item, less the share that all items have.
+        overlap = 1 + gram(items, systems, weights, count)
         for groups, found in ((joint(rater, system), taste), (rater, leniency)):
             whole, alone = (
                 gram(g, system, weights[known], count) for g in (groups, joint(groups, item))
             )
-            components += [Component(*found, whole - alone)] if found else []
+            components += [Component(*found, whole * overlap - alone)] if found else []
     return Estimates(means, covariance, freedom, components)
 
 

@@ -45,7 +45,9 @@ class Source:
         paths = expand([os.fspath(path) for path in self.paths], (), warnings)
         studies = [study for path in paths for study in _read(path, self.names, self.reading)]
         known = list(dict.fromkeys(name for study in studies for name in study.questions))
-        wanted = _spelled(self.names, known, "rating") or known
+        alone = len(known) > 1 and len(studies[0].systems) == 1
+        hint = " If those are systems or raters, say so with --columns." * alone
+        wanted = _spelled(self.names, known, "rating", hint) or known
         lower = _spelled(self.lower, known, "rating")
         chosen = [self._restated(study, wanted, lower) for study in studies]
         ratings = pooled([study for study in chosen if study.questions], anyway=self.pool)
@@ -116,7 +118,7 @@ def _failing(studies: Sequence[Ratings], together: Ratings) -> list[Exclusion]:
     ]
 
 
-def _spelled(names: Iterable[str], known: Sequence[str], noun: str) -> list[str]:
+def _spelled(names: Iterable[str], known: Sequence[str], noun: str, hint: str = "") -> list[str]:
     """The known name for each, in any letter case."""
     found = []
     for name in names:
@@ -124,7 +126,7 @@ def _spelled(names: Iterable[str], known: Sequence[str], noun: str) -> list[str]
         if not alike:
             others = f"The {noun}s are {listed(known, 20)}." if known else f"No {noun} is named."
             raise InputError(
-                f"There is no {noun} called {quoted(name)}.{nearest(name, known)} {others}"
+                f"There is no {noun} called {quoted(name)}.{nearest(name, known)} {others}{hint}"
             )
         found.append(name if name in alike else alike[0])
     return list(dict.fromkeys(found))

@@ -139,7 +139,7 @@ def _common(records: Sequence[Any]) -> dict[str, Any]:
 
 def _common_question(first: Question, second: Question) -> Question:
     def answer(question: Question) -> tuple[str, bool]:
-        kind = question.protocol if question.protocol in ("mqm", "pyramid") else "number"
+        kind: str = question.protocol if question.protocol in ("mqm", "pyramid") else "number"
         if question.protocol in COMPARATIVE:
             kind = "best_worst" if question.protocol == "best_worst" else "ranking"
         return kind, question.higher_is_better

@@ -77,7 +77,7 @@ def test_import_keeps_readings_and_facts(cli, write, tmp_path):
 
 def test_format_1_opens():
     found = tg.study_results(Path(__file__).with_name("format-1.json"))
-    assert [s.system for s in found.standings("order")] == ["good", "+fair", "poor"]
+    assert [s.system for s in found.standings("ranking")] == ["good", "+fair", "poor"]
     assert [rater.excluded for rater in found.raters] == [None, None, None, "contrary"]
 
 

@@ -38,7 +38,7 @@ def test_every_route_to_correlate_agrees(cli, archive, run, tmp_path):
 def test_the_readers_find_the_counted_ratings_in_an_export(cli, archive, tmp_path):
     cli("study", "export", archive(), "-o", tmp_path / "r.jsonl")
     (corpus,) = read_inputs(Inputs(hypotheses=(str(tmp_path / "r.jsonl"),)))
-    assert corpus.ratings["good"]["order"] == ((1, 1, 1),) * 6
+    assert corpus.ratings["good"]["ranking"] == ((1, 1, 1),) * 6
     scores = cli("score", tmp_path / "r.jsonl", "-m", "pyramid", "--format", "json").json
     majority = tg.study_results(archive(), "pyramid").standings()[0].majority
     assert scores["systems"][0]["scores"]["pyramid"]["score"] == pytest.approx(100 * majority)

@@ -135,6 +135,23 @@ def test_presence_labels_are_weighted_and_voted(results):
     assert system["ratings"]["pyramid"]["majority"] == 0.75
 
 
+@pytest.mark.parametrize(
+    ("lines", "mean", "warning"),
+    [
+        (["id,system,q,length", "1,a,4,20"], 4, "'length' held numbers"),
+        (["id,system,q,what", "1,a,4,style", "1,a,2,facts"], 3, "differ in 'what'"),
+        (["id,system,rater,q,excluded", "1,a,x,4,", "2,a,x,1,true"], 4, "such as line 3"),
+        (["id,task_id,system,q", "1,t,a,4", "2,t,a,4", "3,u,a,1"], 3, "--field item=task_id"),
+        (["id,system,output,q", "1,a,Yes.,4", "1,a,No.,2"], 3, "different texts"),
+        (["system,source,q", "a,x,4", "a,x,4", "a,y,1"], 2.5, "the same 'source'"),
+    ],
+)
+def test_guesses_are_announced(results, lines, mean, warning):
+    found = results("r.csv", lines)
+    assert found["systems"][0]["ratings"]["q"]["mean"] == mean
+    assert warning in " ".join(found["warnings"])
+
+
 def test_a_gap_in_a_list_keeps_the_other_raters_in_place(results):
     record = {"id": 1, "system": "a", "ratings": {"q": [None, 4]}, "raters": ["x", "y"]}
     assert [rater["rater"] for rater in results("r.jsonl", [record])["raters"]] == ["y"]

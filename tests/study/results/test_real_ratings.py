@@ -37,4 +37,4 @@ def test_pyramid_scores_from_presence_labels(analysed):
 
 
 def test_e2e_is_unbounded(analysed):
-    assert "as far out as 111111" in analysed("e2e/human/quality.csv.gz")["warnings"][0]
+    assert "as far out as 111111" in str(analysed("e2e/human/quality.csv.gz")["warnings"])

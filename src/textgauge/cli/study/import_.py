@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import click
 
@@ -40,6 +40,6 @@ def import_(ratings: Source, output: str, force: bool, format: str, **facts: str
         raise InputError(f"{output} exists. Name another file with -o, or give --force.")
     found = ratings.load()
     fingerprint = digest(ascii(found.judgements).encode())
-    stated = {name: facts[name] or getattr(found.conduct, name) for name in _FACTS}
+    stated: dict[str, Any] = {name: facts[name] or getattr(found.conduct, name) for name in _FACTS}
     conduct = replace(found.conduct, study_id=found.conduct.study_id or fingerprint, **stated)
     save(replace(found, conduct=conduct), output, "full", format)

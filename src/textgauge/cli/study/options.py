@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import math
-import os
 from typing import Any, get_args
 
 import click
@@ -129,4 +128,4 @@ def optional_ratings_options(command: Command) -> Command:
 
 def check_target(ratings: Source, path: str | None) -> None:
     """Refuse, before the work is done, a file that cannot be written or that is being read."""
-    check_targets(Inputs(hypotheses=tuple(map(os.fspath, ratings.paths))), path)
+    check_targets(Inputs(hypotheses=tuple(map(str, ratings.paths))), path)

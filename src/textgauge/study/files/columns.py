@@ -24,7 +24,7 @@ _SECONDS: Final = "seconds duration durationseconds timetaken timespent worktime
 #: For each role that `--field` takes, its usual names; the first that a file has is used.
 ROLES: Final[dict[str, Sequence[str]]] = {
     "system": (*sheets.SYSTEM, "submissionid"),
-    "item": (*sheets.SEGMENT[1:], *_ITEMS.split(), "id"),
+    "item": (*sheets.SEGMENT, *_ITEMS.split()),
     "rater": (*_RATERS, "prolificpid"),
     "question": sheets.NAME,
     "value": (*sheets.VALUE, "judgement", "judgment"),
@@ -85,19 +85,41 @@ class Columns:
             if role not in reading.fields and (found := next(usual, None)):
                 self.roles[role] = found
                 self.used.add(found)
+        if "item" in self.roles and "item" not in reading.fields:
+            self._prefer_shared_item()
         self._points = {label.casefold(): k for k, label in enumerate(reading.labels, start=1)}
+
+    def _prefer_shared_item(self) -> None:
+        """An `id` may only number the rows, beside a field that rows about one input share."""
+        size, first = len(self.records.rows), self.roles["item"]
+        if len(set(self.labels(first))) < size or self.records.among(["ratings"]):
+            return
+        who = [self.labels(self.roles.get(r)) for r in ("system", "rater", "question", "kind")]
+        for name in self.records.among(ROLES["item"]):
+            ids = self.labels(name)
+            if name in self.used or not all(ids) or len(set(ids)) == size:
+                continue
+            if len(set(zip(ids, *who, strict=True))) > 0.9 * size:  # a few may be repeats
+                self.roles["item"] = name
+                self.used.add(name)
+            else:
+                self.records.warnings.append(
+                    f"{self.records.name}: each row was taken to be an item, by its "
+                    f"{quoted(first)}. If rows that share {quoted(name)} are about one input, give "
+                    f"--field item={name}."
+                )
+            return
 
     def _suits(self, role: str, name: str) -> bool:
         column = self.records.column(name)
         if all(cell in (None, "") for cell in column):
             return False
-        if role == "item" and plain(name) != "id" and self.records.among(["ratings"]):
-            return not self.records.among(["id"])  # elsewhere `id` may only number the rows
         if role == "question":
             return sheets.names_ratings(self.records, name) and not self._is_worded_value(name)
         if role == "kind":
-            known = all(plain(values.label(cell)) in KINDS for cell in column)
-            return known or any(plain(values.label(c)) in ("badref", "degraded") for c in column)
+            words = {plain(values.label(cell)) for cell in column}
+            known = words <= KINDS.keys() and (plain(name) == "kind" or words != {"system", "ref"})
+            return known or not words.isdisjoint(("badref", "degraded"))
         if role == "seconds":
             return sheets.is_numeric(self.records, name)
         if role in ("output", "source", "references"):

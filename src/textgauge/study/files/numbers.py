@@ -18,7 +18,7 @@ from textgauge.validation import as_votes
 _NESTED: Final = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
 #: Besides `io.ratings.BOOKKEEPING`, numbers that describe an output and do not rate it.
 _DESCRIBING: Final = re.compile(
-    r"rid|trust|length|size|age|year|date|batch|round|order|position|idx|logprobs?|tokens|words|"
+    r"rid|trust|rank|length|size|age|year|date|batch|round|order|position|idx|logprobs?|tokens|words|"
     r"line(number|no)?|split|fold|seed|row|no|number"
 )
 _ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))")
@@ -62,10 +62,10 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
         fields = _fields_of_ratings(rows, wanted)
     default = names[0] if len(names) == 1 else "rating"
     asked = columns.required(columns.roles["question"]) if _is_long(rows, fields) else None
-    for field, (name, system, rater) in zip(fields, _meanings(rows, fields, asked), strict=True):
+    for field, (rating, system, rater) in zip(fields, _meanings(rows, fields, asked), strict=True):
         columns.used.add(field)
         for i, cell in enumerate(columns.cells(field)):
-            add(i, asked[i] if asked else name or default, system, rater, cell)
+            add(i, asked[i] if asked else rating or default, system, rater, cell)
 
 
 def _is_nested(cell: Any) -> bool:
@@ -156,12 +156,35 @@ def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:
         name = plain(field)
         if field == value or name in wanted:
             return True
-        if not name or field in columns.used or _ID.fullmatch(field) or vocabulary.names_text(name):
+        if field in columns.used or _identifies(field) or vocabulary.names_text(name):
             return False
-        describes = sheets.BOOKKEEPING.fullmatch(name) or _DESCRIBING.fullmatch(name)
-        return not (describes or name in (*LOGPROB, *LENGTH)) and columns.holds_ratings(field)
+        describes = _DESCRIBING.fullmatch(name) or name in (*LOGPROB, *LENGTH)
+        return not describes and columns.holds_ratings(field)
 
     return [field for field in rows.records.fields if rates(field)]
+
+
+def note_unread(rows: Rows, names: Sequence[str]) -> None:
+    """Warn of the columns of a table that might have been ratings, or have told ratings apart."""
+    columns, records = rows.columns, rows.records
+    free = [f for f in records.fields if f not in columns.used and not _identifies(f)]
+    numeric = [field for field in free if columns.holds_ratings(field)]
+    if numeric and records.tabular and not names:
+        rows.warnings.append(
+            f"{records.name}: {listed([quoted(f) for f in numeric])} held numbers, but did not "
+            "look like ratings. --rating names the fields that are."
+        )
+    if all(question.protocol == "number" for question in rows.questions.values()):
+        who = (
+            columns.labels(columns.roles.get(r)) for r in ("system", "rater", "question", "kind")
+        )
+        others = [f for f in free if f not in numeric and not sheets.OF_RATER.search(plain(f))]
+        sheets.note_mixed_rows(records, others, list(zip(rows.items, *who, strict=True)))
+
+
+def _identifies(field: str) -> bool:
+    name = plain(field)
+    return not name or bool(_ID.fullmatch(field) or sheets.BOOKKEEPING.fullmatch(name))
 
 
 def _is_long(rows: Rows, fields: Sequence[str]) -> bool:

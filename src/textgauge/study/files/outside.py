@@ -14,8 +14,8 @@ from textgauge.io.records import parse_records
 from textgauge.io.rows import Records, plain
 from textgauge.study.files import long_table
 from textgauge.study.files.columns import ROLES, Columns, Reading
-from textgauge.study.files.numbers import read_numbers
-from textgauge.study.files.preferences import read_preferences
+from textgauge.study.files.numbers import note_unread, read_numbers
+from textgauge.study.files.preferences import COMPARING, read_preferences
 from textgauge.study.files.rows import Rows
 from textgauge.study.files.spans import read_spans
 from textgauge.study.judgements import Ratings
@@ -50,8 +50,12 @@ def _read(columns: Columns, names: Sequence[str]) -> Ratings:
         long_table.read_long_table(rows)
     elif records.among(["severity"]) and not columns.holds_ratings(records.among(["severity"])[0]):
         read_spans(rows, "mqm")
-    elif not read_preferences(rows, only):
-        read_numbers(rows, names)
+    else:
+        fields = filter(None, map(records.find, names))
+        numbers = any(plain(f) not in COMPARING and columns.holds_ratings(f) for f in fields)
+        if numbers or columns.reading.across or not read_preferences(rows, only):
+            read_numbers(rows, names)
+        note_unread(rows, names)
     if not rows.judgements:
         raise InputError(
             f"{records.name} holds no ratings. {records.contents()} Name the field that has them "
@@ -85,7 +89,7 @@ def _unfolded(records: Records) -> Records:
             numbered.setdefault(match[1], {})[match[2]] = field
     systems = next((own for stem, own in numbered.items() if plain(stem) in ROLES["system"]), {})
     stems = {stem: own for stem, own in numbered.items() if own.keys() == systems.keys()}
-    chosen = records.among(("winner", "preference", "preferred", "choice", "best", "better"))
+    chosen = records.among(COMPARING)
     if len(systems) < 2 or len(stems) < 2 or chosen:
         return records
     folded = {field for own in stems.values() for field in own.values()}

@@ -5,7 +5,7 @@ import types
 import typing
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from textgauge.errors import InputError, listed, nearest, quoted
 
@@ -15,7 +15,10 @@ T = TypeVar("T")
 def as_json(value: Any) -> Any:
     """Fields that have their default are left out."""
     if dataclasses.is_dataclass(value):
-        own = ((name, getattr(value, name), usual) for name, usual in _defaults(type(value)))
+        own = (
+            (name, getattr(value, name), usual)
+            for name, usual in _defaults(cast(type, type(value)))
+        )
         return {name: as_json(held) for name, held, usual in own if held != usual}
     if isinstance(value, Mapping):
         return {key: as_json(held) for key, held in value.items()}

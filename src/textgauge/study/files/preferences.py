@@ -11,6 +11,8 @@ from textgauge.study.judgements import Protocol, Question
 
 _SIDES: Final = (("better", "worse"), ("winner", "loser"), ("chosen", "rejected"))
 _CHOICE: Final = ("winner", "preference", "preferred", "choice", "better")
+#: The fields that can hold the outcome of a comparison.
+COMPARING: Final = (*_CHOICE, "best", "rank")
 _TIES: Final = ("tie", "tiebothbad", "draw", "equal", "same", "both", "neither", "bothbad")
 _PLACES: Final = ("a 1 left first", "b 2 right second", "c 3", "d 4", "e 5", "f 6", "g 7", "h 8")
 
@@ -41,7 +43,7 @@ def read_preferences(rows: Rows, name: str | None) -> bool:
             add(row, "ranking", [(rows.system(i)[0], rank) for i, rank in ranked])
             rows.show(row, [(rows.system(i)[0], rows.texts[i]) for i, _ in ranked])
         return True
-    shown = _shown(rows)
+    shown = _shown(rows) if records.among(COMPARING) else []
     if shown and has("best", "worst"):
         ends = [columns.labels(columns.take(end)) for end in ("best", "worst")]
         for i, (own, *chosen) in enumerate(zip(shown, *ends, strict=True)):

@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Final
 
 from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io import values, vocabulary
 from textgauge.io.json_records import json_values
+from textgauge.io.ratings import MISSING
 from textgauge.io.rows import plain
 from textgauge.io.tables import read_table
 from textgauge.study.files.columns import KINDS, Columns
 from textgauge.study.judgements import Conduct, Exclusion, Item, Judgement, Question, Ratings
 from textgauge.validation import as_numbers
+
+_MARKED: Final = ("true", "yes", "1")
+_UNMARKED: Final = (*MISSING, "false", "no", "0")
 
 
 class Rows:
@@ -35,8 +39,7 @@ class Rows:
         self.raters = columns.cells(roles.get("rater"))
         self.items = self._items()
         self._about = self._circumstances()
-        self._reasons = columns.labels(columns.take("excluded"))
-        self._excluded: dict[str, str] = {}
+        self._excluded, self._skipped = self._exclusions()
         #: By item and system: its rows, and its text if the layout found one.
         self._outputs: dict[tuple[str, str], dict[int, str | None]] = {}
         self.shared = self._shared()
@@ -70,7 +73,8 @@ class Rows:
 
     def _circumstances(self) -> list[dict[str, Any]]:
         columns, found = self.columns, []
-        timed, checked = columns.roles.get("seconds"), columns.take("passed")
+        timed = columns.roles.get("seconds")
+        checked = columns.take("passed") if "kind" in columns.roles else None
         cells = zip(
             columns.labels(columns.roles.get("kind")),
             columns.cells(timed),
@@ -96,6 +100,19 @@ class Rows:
                 }
             )
         return found
+
+    def _exclusions(self) -> tuple[dict[str, str], set[int]]:
+        """The raters whose every row is marked `excluded`, and the other rows that are."""
+        marks = self.columns.labels(self.columns.take("excluded"))
+        marked = {i for i, mark in enumerate(marks) if mark.casefold() not in _UNMARKED}
+        kept = {None, *(self.rater(i) for i in range(len(marks)) if marked and i not in marked)}
+        if skipped := {i for i in marked if self.rater(i) in kept}:
+            self.warnings.append(
+                f"{self.records.name}: {counted(len(skipped), 'row')} marked as excluded, such as "
+                f"{self.records.unit} {self.records.lines[min(skipped)]}, did not count."
+            )
+        reasons = {str(self.rater(i)): marks[i] for i in sorted(marked - skipped)}
+        return {r: "" if why.casefold() in _MARKED else why for r, why in reasons.items()}, skipped
 
     def _shared(self) -> dict[str, Sequence[Any]]:
         """The columns that describe an item. One that cannot be read stays an ordinary field."""
@@ -153,6 +170,8 @@ class Rows:
         rater: str | None,
         **answer: Any,
     ) -> None:
+        if row in self._skipped:
+            return
         known = self.questions.setdefault(question.name, question)
         if known is not question and known != question:
             raise InputError(
@@ -170,9 +189,6 @@ class Rows:
                 **answer,
             )
         )
-        reason = self._reasons[row]
-        if rater and reason.casefold() not in ("", "false", "no", "0", "na", "nan"):
-            self._excluded[rater] = "" if reason.casefold() in ("true", "yes", "1") else reason
         if about["kind"] in ("ordinary", "repeat"):
             text = self.texts[row] if len(systems) == 1 else None
             for system in systems:

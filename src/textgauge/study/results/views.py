@@ -123,7 +123,7 @@ def ranking(outcome: Outcome) -> Table:
     columns: list[tuple[Column, Sequence[Cell]]] = [(Column("system"), [s.system for s in own])]
     bases: dict[Basis, None] = dict.fromkeys([outcome.basis, "mean"])
     for basis in bases:
-        name = "wins" if basis == "mean" and protocol in COMPARATIVE else basis
+        name: str = "wins" if basis == "mean" and protocol in COMPARATIVE else basis
         figures = [_figure(outcome, s, basis) for s in own]
         columns.append((_column(outcome, basis, f"{name} [95% interval]"), figures))
     if outcome.unbounded:
