@@ -14,6 +14,7 @@ from textgauge.run.compare.records import Settings
 from textgauge.run.correlate.records import Settings as CorrelationSettings
 from textgauge.run.reporting.build import Choices, make_report
 from textgauge.run.run import contents
+from textgauge.study.files.recognition import holds_judgements
 
 
 @click.command()
@@ -72,7 +73,9 @@ def report(
     correlation = CorrelationSettings(**about_ratings)
     targets, settings = Targets(output, plots, export_sample), Settings(**options)
     choices = Choices(title, by or None, highlight, sample_size, correlation, job.threads)
-    if ratings or job.study:
+    if ratings and not holds_judgements(ratings):
+        choices = replace(choices, ratings=ratings)
+    elif ratings or job.study:
         choices = _with_study(choices, job, ratings, settings)
     figures, warnings = make_report(contents(job.run()), settings, choices, targets)
     data = {"format": JSON_FORMAT, "warnings": warnings, "report": output, "sample": export_sample}

@@ -14,7 +14,7 @@ from textgauge.study.files.recognition import is_archive
 from textgauge.study.judgements import COMPARATIVE, Exclusion, Question, Ratings
 from textgauge.study.mqm import weight_key
 from textgauge.study.pooling import pooled
-from textgauge.study.quality import rater_quality
+from textgauge.study.quality import FAILED, rater_quality
 from textgauge.study.store.location import is_study
 
 
@@ -112,7 +112,7 @@ def _read(path: str, names: Sequence[str], reading: Reading) -> list[Ratings]:
 
 def _failing(studies: Sequence[Ratings], together: Ratings) -> list[Exclusion]:
     return [
-        Exclusion(rater=q.rater, reason=f"failed {q.failed_checks} of {q.checks} checks")
+        Exclusion(rater=q.rater, reason=FAILED)
         for q in rater_quality(studies[0] if len(studies) == 1 else together)
         if q.fails
     ]

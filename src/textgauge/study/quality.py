@@ -12,8 +12,12 @@ import numpy as np
 from textgauge.study.judgements import COMPARATIVE, Judgement, Ratings
 from textgauge.study.values import observations, values_of
 
-#: A rater fails who gets more than this share of the checks wrong.
-MOST_FAILED: Final = 1 / 3
+#: A rater fails who gets more than these shares wrong. A careful one may well give a damaged copy
+#: the same point on a coarse scale, so it takes a few of those to tell.
+_OF_ATTENTION, _OF_DEGRADED, _LEAST_DEGRADED = 1 / 3, 1 / 2, 4
+#: The reason on record for an exclusion by that rule, and the rule in words.
+FAILED: Final = "failed checks"
+RULE: Final = "failed over a third of the attention checks or half of the degraded controls"
 #: A rater is fast below this share of the usual rater's time, or below a second a page.
 _HURRIED: Final = 1 / 3
 _LEAST_CONSISTENCY: Final = 0.7
@@ -59,7 +63,10 @@ class RaterQuality:
 
     @property
     def fails(self) -> bool:
-        return self.failed_checks > MOST_FAILED * self.checks
+        return self.failed_attention_checks > _OF_ATTENTION * self.attention_checks or (
+            self.degraded_controls >= _LEAST_DEGRADED
+            and self.failed_degraded_controls > _OF_DEGRADED * self.degraded_controls
+        )
 
 
 def rater_quality(ratings: Ratings) -> list[RaterQuality]:

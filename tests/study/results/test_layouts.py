@@ -138,6 +138,7 @@ def test_presence_labels_are_weighted_and_voted(results):
 @pytest.mark.parametrize(
     ("lines", "mean", "warning"),
     [
+        (["id,system,q", "1,a,4", "2,A,2"], 4, "'a' and 'A' were taken to be different systems"),
         (["id,system,q,length", "1,a,4,20"], 4, "'length' held numbers"),
         (["id,system,q,what", "1,a,4,style", "1,a,2,facts"], 3, "differ in 'what'"),
         (["id,system,rater,q,excluded", "1,a,x,4,", "2,a,x,1,true"], 4, "such as line 3"),
@@ -150,6 +151,13 @@ def test_guesses_are_announced(results, lines, mean, warning):
     found = results("r.csv", lines)
     assert found["systems"][0]["ratings"]["q"]["mean"] == mean
     assert warning in " ".join(found["warnings"])
+
+
+def test_faults_in_other_ratings_and_in_raters_stop_nothing(results):
+    record = {"id": 1, "ratings": {"q": [1, 2], "note": "fine"}, "raters": ["x"]}
+    found = results("r.jsonl", [record], "--rating", "q")
+    assert (found["systems"][0]["ratings"]["q"]["mean"], found["raters"]) == (1.5, [])
+    assert "who gave those is not known" in found["warnings"][0]
 
 
 def test_a_gap_in_a_list_keeps_the_other_raters_in_place(results):
@@ -173,7 +181,6 @@ def test_a_gap_in_a_list_keeps_the_other_raters_in_place(results):
         ("r.csv", ["id,system,q", "1,a,4"], ["--weight", "major=2"], "has none"),
         ("r.csv", ["id,system_a,system_b,winner", "1,x,y,z"], [], "'z' chooses none"),
         ("r.csv", ["id,winner,loser", "1,x,x"], [], "different systems"),
-        ("r.jsonl", ['{"id": 1, "ratings": {"q": [1, 2]}, "raters": ["x"]}'], [], "1 rater"),
         ("m.tsv", [MQM[0], MQM[1].replace("Major", "Grave")], [], "'grave' has no weight"),
         ("r.csv", [], [], "is empty"),
     ],

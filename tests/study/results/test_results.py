@@ -126,7 +126,7 @@ def test_exclusions_are_listed_and_reversible(archive):
     assert (
         failing.standings() == tg.study_results(stored, "esa").standings() != everyone.standings()
     )
-    assert failing.to_dict()["exclusions"] == [{"rater": "dan", "reason": "failed 1 of 1 checks"}]
+    assert failing.to_dict()["exclusions"] == [{"rater": "dan", "reason": "failed checks"}]
 
 
 def test_pooling(cli, archive):

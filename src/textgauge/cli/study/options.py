@@ -55,7 +55,7 @@ _OPTIONS = (
     click.option(
         "--exclude-failing",
         is_flag=True,
-        help="Leave out raters who failed over a third of checks.",
+        help="Leave out the raters who fail the checks.",
     ),
     click.option(
         "--include-rater",

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -157,8 +158,9 @@ class Columns:
             return self._points[text]
         if text in _MISSING or text in _TRUTHS:
             return _TRUTHS.get(text)
+        digits = unicodedata.normalize("NFKC", text).replace("−", "-")
         # A comma before three digits might separate thousands.
-        decimal = re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", text.replace("−", "-"))
+        decimal = re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", digits)
         with suppress(ValueError):
             if "_" not in text and math.fabs(number := float(decimal)) < 1e100:
                 return number

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, Final
 
-from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
 from textgauge.io.rows import plain
 from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, Across
+from textgauge.study.files.presence import read_presence
 from textgauge.study.files.rows import Rows
 from textgauge.study.judgements import Question
-from textgauge.validation import as_votes
 
 #: Fields of nested ratings, and the prefix of their names. The last two are SummEval's.
 _NESTED: Final = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
@@ -30,6 +30,9 @@ _OF_RATER: Final = re.compile(
 )
 _NUMBERED: Final = re.compile(r"(?P<before>.*?[^\W\d_])[\W_]*(?P<rater>\d+)")
 
+#: Its row and rating, the system and rater that its column names if any, and its content.
+_Cell = tuple[int, str, str | None, str | None, Any]
+
 
 def read_numbers(rows: Rows, names: Sequence[str]) -> None:
     """`names` are the ratings that are wanted, which may be any fields; by default all."""
@@ -42,19 +45,21 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
         points = columns.reading.labels
         return Question(name=name, labels=points, higher_is_better=name not in falling)
 
-    def add(row: int, name: str, system: str | None, rater: str | None, cell: Any) -> None:
-        systems = (system,) if system else rows.system(row)
-        for own_rater, entry in _entries(rows, row, name, rater, cell):
-            if (value := columns.number(entry, row, name)) is not None:
-                rows.add(row, question(name), systems, own_rater, value=value)
+    def read(cells: Sequence[_Cell]) -> None:
+        """A fault in a rating that nobody asked for stops nothing."""
+        held = {cell[1].casefold() for cell in cells}
+        chosen = {name.casefold() for name in names}
+        chosen = chosen if names and chosen <= held and "kind" not in columns.roles else held
+        for row, name, system, rater, cell in cells:
+            for who, entry in (
+                _entries(rows, row, name, rater, cell) if name.casefold() in chosen else ()
+            ):
+                if (value := columns.number(entry, row, name)) is not None:
+                    systems = (system,) if system else rows.system(row)
+                    rows.add(row, question(name), systems, who, value=value)
 
-    for key, prefix in _NESTED.items():
-        if any(map(_is_nested, columns.cells(next(iter(rows.records.among([key])), None)))):
-            for i, cell in enumerate(columns.cells(columns.take(key))):
-                for name, own in _by_name(rows.nested(cell, i)).items():
-                    add(i, prefix + name, None, None, own)
-    _read_presence(rows)
-
+    read(list(_nested_cells(rows)))
+    read_presence(rows)
     wanted = {plain(name) for name in names} - {plain(name) for name in rows.questions}
     if rows.questions:
         fields = [f for f in rows.records.fields if plain(f) in wanted]
@@ -62,10 +67,24 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
         fields = _fields_of_ratings(rows, wanted)
     default = names[0] if len(names) == 1 else "rating"
     asked = columns.required(columns.roles["question"]) if _is_long(rows, fields) else None
-    for field, (rating, system, rater) in zip(fields, _meanings(rows, fields, asked), strict=True):
-        columns.used.add(field)
-        for i, cell in enumerate(columns.cells(field)):
-            add(i, asked[i] if asked else rating or default, system, rater, cell)
+    meanings = zip(fields, _meanings(rows, fields, asked), strict=True)
+    columns.used.update(fields)
+    read(
+        [
+            (i, asked[i] if asked else rating or default, system, rater, cell)
+            for field, (rating, system, rater) in meanings
+            for i, cell in enumerate(columns.cells(field))
+        ]
+    )
+
+
+def _nested_cells(rows: Rows) -> Iterator[_Cell]:
+    for key, prefix in _NESTED.items():
+        field = next(iter(rows.records.among([key])), None)
+        if any(map(_is_nested, rows.columns.cells(field))):
+            for i, cell in enumerate(rows.columns.cells(rows.columns.take(key))):
+                for name, own in _by_name(rows.nested(cell, i)).items():
+                    yield i, prefix + name, None, None, own
 
 
 def _is_nested(cell: Any) -> bool:
@@ -106,44 +125,13 @@ def _raters(rows: Rows, row: int, name: str, rater: str | None, cell: Any) -> li
     named = named if isinstance(named, list) else [named]
     if len(named) == size:
         return [values.label(own) or None for own in named]
-    if not isinstance(cell, list) or not cell:  # the mean of several people
-        return [None] * size
-    raise InputError(
-        f"{rows.records.place(row)}: {quoted(name)} has {counted(size, 'rating')} and "
-        f"{counted(len(named), 'rater')}. Name one rater for each, or give --field rater=."
+    note = (
+        f"{rows.records.name}: some lists of {quoted(name)} do not have one number for each of "
+        "the row's raters, so who gave those is not known."
     )
-
-
-def _read_presence(rows: Rows) -> None:
-    """Whether an output holds each content unit: a label for each, or its raters' votes."""
-    field = rows.columns.take(*vocabulary.ROLES["unit_labels"])
-    if field is None:
-        return
-    rows.columns.used.discard(field)
-    question = Question(name="pyramid", protocol="pyramid")
-    # An export has the scores beside the labels that they come from.
-    if rows.questions.pop(question.name, None):
-        rows.judgements = [j for j in rows.judgements if j.question != question.name]
-    for i, votes in enumerate(values.number_lists(rows.records, field, as_votes)):
-        rows.columns.used.add(field)
-        weights = rows.shared["unit_weights"][i] if "unit_weights" in rows.shared else ()
-        units = rows.shared["units"][i] if "units" in rows.shared else ()
-        if votes and any(own and len(own) != len(votes) for own in (units, weights)):
-            raise InputError(
-                f"{rows.records.place(i)}: there are {counted(len(votes), 'label')}, but not as "
-                "many units or weights. Give one for each unit."
-            )
-        if any(vote not in (0, 1) for own in votes for vote in own):
-            raise InputError(f"{rows.records.place(i)}: a unit's label must be 0 or 1. Mend it.")
-        size = max(map(len, votes), default=0)
-        named = rows.nested(rows.raters[i], i)
-        named = named.get(question.name) if isinstance(named, dict) else named
-        named = named if isinstance(named, list) else [named]
-        known = len(named) == size and all(len(own) == size for own in votes)
-        for k in range(size):
-            present = tuple(bool(own[k]) if k < len(own) else None for own in votes)
-            rater = values.label(named[k]) if known else ""
-            rows.add(i, question, rows.system(i), rater or None, present=present)
+    if isinstance(cell, list) and cell and note not in rows.warnings:  # a number may be a mean
+        rows.warnings.append(note)
+    return [None] * size
 
 
 def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:

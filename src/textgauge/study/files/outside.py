@@ -1,11 +1,12 @@
 """Reads ratings from a table or a file of records, whatever its layout."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from textgauge.errors import InputError
+from textgauge.errors import InputError, listed, quoted
 from textgauge.io import values
 from textgauge.io.content import read_content, shown
 from textgauge.io.files import AnyPath
@@ -61,7 +62,27 @@ def _read(columns: Columns, names: Sequence[str]) -> Ratings:
             f"{records.name} holds no ratings. {records.contents()} Name the field that has them "
             "with --rating; if they are words, list them from worst to best with --labels."
         )
+    rows.warnings += _near_namesakes(rows)
     return rows.ratings()
+
+
+def _near_namesakes(rows: Rows) -> Iterator[str]:
+    """Names that were typed by hand may differ by a slip."""
+    kinds = {
+        "systems": (system for j in rows.judgements for system in j.systems),
+        "raters": (j.rater for j in rows.judgements if j.rater),
+        "ratings": iter(rows.questions),
+    }
+    for kind, names in kinds.items():
+        alike: dict[str, list[str]] = {}
+        for name in dict.fromkeys(names):
+            key = unicodedata.normalize("NFKC", name).casefold().strip(". ")
+            alike.setdefault(key, []).append(quoted(name))
+        if twins := [" and ".join(own) for own in alike.values() if len(own) > 1]:
+            yield (
+                f"{rows.records.name}: {listed(twins, 3)} were taken to be different {kind}. If "
+                "they are one, spell them alike."
+            )
 
 
 def _selected(records: Records, rows: Sequence[int]) -> Records:

@@ -8,7 +8,7 @@ import numpy as np
 from textgauge.errors import counted, listed
 from textgauge.stats.correlation import Array
 from textgauge.study.judgements import COMPARATIVE, Question, Ratings
-from textgauge.study.quality import RaterQuality
+from textgauge.study.quality import RULE, RaterQuality
 from textgauge.study.results.agreement import NAMES
 from textgauge.study.results.records import Outcome
 from textgauge.study.values import Observations
@@ -109,8 +109,8 @@ def about_raters(ratings: Ratings, raters: Sequence[RaterQuality]) -> Iterator[s
         )
     if failing := [q.rater for q in raters if q.fails and q.excluded is None]:
         yield (
-            f"{counted(len(failing), 'rater')} failed over a third of the checks, and still "
-            f"counted: {listed(failing)}. --exclude-failing leaves such raters out."
+            f"{counted(len(failing), 'rater')} {RULE}, and still counted: "
+            f"{listed(failing)}. --exclude-failing leaves such raters out."
         )
     left = {s for q in ratings.questions for j in ratings.counted(q) for s in j.systems}
     if lost := [system for system in ratings.systems if system not in left]:

@@ -9,6 +9,7 @@ from textgauge._version import __version__
 from textgauge.errors import counted
 from textgauge.study.judgements import COMPARATIVE, Question
 from textgauge.study.mqm import WEIGHTS
+from textgauge.study.quality import FAILED, RULE
 from textgauge.study.results.records import Findings, Outcome
 
 CORRECTIONS: Final = {
@@ -115,12 +116,7 @@ def _checks(findings: Findings) -> Iterator[str]:
         mixed = _joined([_many(count, noun) for noun, count in counts.items() if count])
         yield f"Quality was checked with {mixed}, which do not count towards the scores."
     if reasons := [q.excluded for q in raters if q.excluded is not None]:
-        own = Counter(
-            "failed over a third of the checks"
-            if reason.startswith("failed ") and reason.endswith(" checks")
-            else reason
-            for reason in reasons
-        )
+        own = Counter(RULE if reason == FAILED else reason for reason in reasons)
         why = "; ".join(f"{reason or 'no reason recorded'}: {n}" for reason, n in own.items())
         verb = "was" if len(reasons) == 1 else "were"
         yield f"Of {_many(len(raters), 'rater')} in all, {len(reasons)} {verb} excluded ({why})."
