@@ -49,6 +49,10 @@ def test_the_mqm_table_keeps_the_spans(exported):
     assert [(j.item, j.systems, j.rater, j.spans) for j in read.judgements] == spans
 
 
+def test_comparisons_alone_keep_their_texts(exported):
+    assert load_ratings([exported("c.csv", "--rating", "choice")]).items == every_protocol().items
+
+
 def test_no_cell_is_a_formula(exported):
     text = exported("long.csv").read_text(encoding="utf-8")
     assert ",'+fair," in text

@@ -16,7 +16,7 @@ from textgauge.study.values import observations, values_of
 _ANSWERS: Final = ("systems", "ranks", "spans", "present")
 _ORDER: Final = (
     *("study", "id", "system", "rater", "dimension", "value", "z", "protocol", "scale", "kind"),
-    *("passed", "excluded", "seconds", "timestamp", "comment", *_ANSWERS, "hypothesis", "outputs"),
+    *("passed", "excluded", "seconds", "timestamp", "comment", *_ANSWERS, "hypothesis", "texts"),
 )
 
 
@@ -58,7 +58,7 @@ def long_rows(ratings: Ratings) -> tuple[tuple[str, ...], Iterator[dict[str, Any
             "spans": as_json(j.spans) or None,
             "present": list(j.present) or None,
             "hypothesis": texts[0] if alone else None,
-            "outputs": texts if not alone and any(texts) else None,
+            "texts": texts if not alone and any(texts) else None,
         }
 
     return _ORDER, map(row, ratings.judgements)
@@ -77,7 +77,7 @@ def read_long_table(rows: Rows) -> None:
     names = columns.required(columns.roles.get("question", "dimension"))
     protocols, scales = (columns.labels(columns.take(name)) for name in ("protocol", "scale"))
     numbers = columns.cells(columns.roles.get("value"))
-    nested = {name: columns.cells(columns.take(name)) for name in (*_ANSWERS, "outputs")}
+    nested = {name: columns.cells(columns.take(name)) for name in (*_ANSWERS, "texts")}
     first: dict[tuple[str, str, str], int] = {}
 
     @cache
@@ -92,7 +92,7 @@ def read_long_table(rows: Rows) -> None:
     for i, key in enumerate(zip(names, protocols, scales, strict=True)):
         question = question_in(first.setdefault(key, i))
         held = {name: rows.nested(cells[i], i) for name, cells in nested.items() if cells[i]}
-        texts = held.pop("outputs", None)
+        texts = held.pop("texts", None)
         given = {"item": "", "question": "", "systems": held.get("systems") or [*rows.system(i)]}
         answer = from_json(Judgement, held | given, place(i))
         derived = question.protocol in (*COMPARATIVE, "mqm", "pyramid")
