@@ -2,13 +2,17 @@
 
 import gzip
 import json
+import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from harness import arguments, print_table
 from scipy import stats
 
 import textgauge as tg
+
+sys.path.append(str(Path(__file__).parents[1]))
 from tests.support.simulated_pairs import simulated_power
 
 ROUNDS = 2000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgauge.stats.crossed import mean_estimates
+from textgauge.stats.means import mean_estimates
 
 
 def simulated(rng, spread, difference, items, per_item, raters):

@@ -31,14 +31,17 @@ class Spread:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The two-sided test of `stats.crossed`, with the ratings shared evenly among the raters.
+    """The two-sided test of `stats.means`, with the ratings shared evenly among the raters.
 
     With very many raters, or a lone one, it is the paired t-test on the items.
     """
 
     difference: float
     spread: Spread
+    #: For this one pair.
     alpha: float
+    #: All those in the study, which together show how raters differ.
+    systems: int
 
     def power(self, items: int, per_item: int, raters: float) -> float:
         """Averaged over how far the raters' means will happen to differ."""
@@ -47,20 +50,18 @@ class Comparison:
 
         spread, taste = self.spread, self.spread.taste if raters > 1 else 0
         true = (spread.items + spread.noise / per_item) / items + taste / raters
+        if not true:
+            return 1
         by_item = true - taste / raters + taste * (1 / per_item - 1 / raters) / items
         variance, freedom = np.array([by_item]), np.array([items - 1.0])
         if 1 < raters < math.inf:
-            count, others = items * per_item, raters - 1
-            unshared = spread.items * (raters - per_item) / others
-            by_rater = taste / raters + (spread.noise + unshared) / count
-            seen = by_rater * chdtri(others, (np.arange(_NODES) + 0.5) / _NODES) / others
-            excess = seen - spread.total / count
-            variance = np.maximum(by_item + np.maximum(excess, 0), seen)
-            mixed = 1 / ((by_item / variance) ** 2 / (items - 1) + (seen / variance) ** 2 / others)
-            mixed = mixed.clip(min(items - 1, others), items - 1 + others)
-            freedom = np.where(excess > 0, mixed, items - 1)
-        if not true:
-            return 1
+            others = (raters - 1) * (self.systems - 1)
+            unshared = spread.items * (raters - per_item) / (raters - 1)
+            by_chance = (spread.noise + unshared + taste) / (items * per_item)
+            expected = by_chance + taste * (1 / raters - 1 / (items * per_item))
+            seen = expected * chdtri(others, (np.arange(_NODES) + 0.5) / _NODES) / others
+            variance = by_item + np.maximum(seen - by_chance, 0)
+            freedom = np.maximum(variance**2 / (by_item**2 / (items - 1) + seen**2 / others), 1)
         critical = -stdtrit(freedom, self.alpha / 2) * np.sqrt(variance / true)
         shift = min(self.difference / math.sqrt(true), 1e3)
         # A find in the wrong direction is none.

@@ -6,7 +6,7 @@ import click
 
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
-from textgauge.io.inputs import read_inputs
+from textgauge.errors import InputError
 from textgauge.io.run_files import is_run
 from textgauge.run.api import run_metrics
 from textgauge.run.run import contents
@@ -46,10 +46,15 @@ def estimate(
     """
     files = tuple(path for path in (ratings, outside_file) if path)
     check_targets(replace(job.inputs, references=job.inputs.references + files), export)
+    if job.study:
+        raise InputError(
+            f"{job.study.name} holds only the outputs that were to be rated. Give the run or files "
+            "that it was drawn from, and the study with --ratings."
+        )
     saved = any(map(is_run, job.inputs.hypotheses))
     job = replace(job, inputs=replace(job.inputs, rater_lists=not saved))
     unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
-    run = run_metrics(read_inputs(job.inputs), {}, job.threads) if unscored else job.run()
+    run = run_metrics(job.corpora(), {}, job.threads) if unscored else job.run()
     found = procedure.estimate(
         contents(run),
         ratings=ratings,

@@ -1,13 +1,15 @@
 """Joins ratings to a run's scores, and estimates each system's mean and each difference."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from textgauge.errors import InputError, counted, listed
+from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.io.ratings import Sheet
 from textgauge.run.correlate.joining import Given, gather
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.notices import announce
@@ -18,6 +20,10 @@ from textgauge.stats.prediction_powered import Series
 from textgauge.stats.score_table import Array
 from textgauge.study.estimate import cautions
 from textgauge.study.estimate.result import Difference, Estimate, Estimates
+from textgauge.study.files.recognition import holds_judgements
+from textgauge.study.judgements import COMPARATIVE, Ratings
+from textgauge.study.loading import load_ratings
+from textgauge.study.sheets import sheet_of
 
 _LARGEST = 1e100
 
@@ -34,6 +40,8 @@ def estimate(
 ) -> Estimates:
     """`ratings` and `outside` are sources as `correlate` takes them."""
     layout, warnings = Layout(scored, ()), list[str]()
+    if isinstance(ratings, str | os.PathLike) and holds_judgements(ratings):
+        ratings = _of_study(layout, load_ratings([ratings], rating_names), warnings)
     given = gather(layout, "rating", ratings, rating_names, join, warnings)
     others: dict[str, Given] = {}
     if outside is not None or outside_names:
@@ -67,6 +75,21 @@ def estimate(
         generalize=generalize,
         warnings=[*scored.warnings, *announce(warnings)],
     )
+
+
+def _of_study(layout: Layout, study: Ratings, warnings: list[str]) -> Sheet:
+    for name, question in study.questions.items():
+        if question.protocol in COMPARATIVE:
+            raise InputError(
+                f"{quoted(name)} is a preference, which gives an output no rating of its own to "
+                "predict. `textgauge study results` ranks systems by preferences."
+            )
+    if (size := study.conduct.sampled_from) not in (None, len(layout.segments)):
+        warnings.append(
+            f"{study.name} drew its items from {size} segments, but {len(layout.segments)} were "
+            "scored. The estimates hold only for those that it drew from: give just these."
+        )
+    return sheet_of(study)
 
 
 def _table(layout: Layout, name: str, given: Given) -> Array:

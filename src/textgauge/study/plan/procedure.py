@@ -102,7 +102,9 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
     else:
         difference, aim = wishes.difference or 0, f"a difference of {wishes.difference:g}"
     # Holm's correction asks no more of any pair than Bonferroni's does.
-    test = Comparison(difference, spread, wishes.alpha / math.comb(wishes.systems, 2))
+    test = Comparison(
+        difference, spread, wishes.alpha / math.comb(wishes.systems, 2), wishes.systems
+    )
     designs = [design for k in options if (design := _design(test, k, answers, wishes))]
     if wishes.raters == 1:
         warnings.append("What a lone rater finds holds for that person, and may not for others.")
