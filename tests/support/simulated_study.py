@@ -34,13 +34,14 @@ def write_records(path, items):
 
 def study_of(protocol="likert", items=4, words=WORDS, **settings):
     name = protocol if protocol in (*wording.FIXED, "typicality") else "quality"
+    sizes = {"pairwise": 2, "best_worst": 3, "ranking": 3}
     fields = {
         "format": 1,
         "title": "A simulated study",
         "protocol": protocol,
         "show": ["source"],
         "questions": [wording.question_for(protocol, name, "")],
-        "comparison": {"size": 2 if protocol == "pairwise" else 3, "sets_per_item": 3},
+        "comparison": {"size": sizes[protocol], "sets_per_item": 3} if protocol in sizes else {},
         "items": [
             {"id": f"seg-{i}", "source": f"Source {i}", "units": UNITS}
             | {"outputs": {system: output(i, word) for system, word in words.items()}}
@@ -98,7 +99,9 @@ def merit(text):
     """3 for the best system down to 1, 4 for the reference, 0 if damaged, 5 for a request."""
     if text.startswith("To show"):
         return 5
-    found = re.fullmatch(re.escape(output("N", "W")).replace("N", r"\d+").replace("W", r"(\w+)"), text)
+    found = re.fullmatch(
+        re.escape(output("N", "W")).replace("N", r"\d+").replace("W", r"(\w+)"), text
+    )
     return {"dreadful": 1, "passable": 2, "splendid": 3, "humane": 4}.get(found and found[1], 0)
 
 
@@ -124,7 +127,9 @@ def _errors(text, category):
         2: [("passable", "minor")],
         5: [("reading", "major")],
     }
-    spans = [(re.search(pattern, text), severity) for pattern, severity in places.get(merit(text), ())]
+    spans = [
+        (re.search(pattern, text), severity) for pattern, severity in places.get(merit(text), ())
+    ]
     return [
         {"start": found.start() if found[0] else None, "end": found.end() if found[0] else None}
         | {"severity": severity, "category": category}

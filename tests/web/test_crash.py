@@ -15,7 +15,9 @@ from textgauge.study.store.database import transaction
 def stored(path):
     with transaction(path) as db:
         assert db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
-        rows = db.execute("SELECT key, answer FROM ratings JOIN pages ON pages.id = page").fetchall()
+        rows = db.execute(
+            "SELECT key, answer FROM ratings JOIN pages ON pages.id = page"
+        ).fetchall()
     assert len({key for key, _ in rows}) == len(rows)
     return {key: json.loads(answer) for key, answer in rows}
 

@@ -60,11 +60,18 @@ def test_the_browser_learns_nothing_of_systems_items_or_checks(start, protocol):
         pages.append(page)
         response = server.rate(link, page, answer=[careful_reply(protocol, page["texts"])])
         told, page = told + response.text + str(response.headers), response.json()
-    assert {j.kind for j in server.ratings.judgements} == {"ordinary", "attention", "degraded", "repeat"}
+    assert {j.kind for j in server.ratings.judgements} == {
+        "ordinary",
+        "attention",
+        "degraded",
+        "repeat",
+    }
     for secret in ("sys-", "seg-", "degraded", "attention", "C0DE", server.site.owner_link[-32:]):
         assert secret not in told
     assert {tuple(page) for page in pages} == {("source", "key", "position", "total", "texts")}
-    assert [(p["position"], p["total"]) for p in pages] == [(i + 1, len(pages)) for i in range(len(pages))]
+    assert [(p["position"], p["total"]) for p in pages] == [
+        (i + 1, len(pages)) for i in range(len(pages))
+    ]
     assert len({page["key"] for page in pages}) == len(pages)
 
 
@@ -148,8 +155,12 @@ def test_a_rating_that_cannot_be_committed_is_not_acknowledged(start):
     server = start(study_of())
     link, db = server.links[0], server.site.db
     page = server.page(link)
-    assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous")] == ["wal", 2]
-    db.set_authorizer(lambda _, what, *__: sqlite3.SQLITE_DENY if what == "COMMIT" else sqlite3.SQLITE_OK)
+    assert [
+        db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous")
+    ] == ["wal", 2]
+    db.set_authorizer(
+        lambda _, what, *__: sqlite3.SQLITE_DENY if what == "COMMIT" else sqlite3.SQLITE_OK
+    )
     assert server.rate(link, page).status_code == 503
     assert server.ratings.judgements == ()
     db.set_authorizer(None)

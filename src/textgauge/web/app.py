@@ -29,7 +29,9 @@ def application(site: Site) -> ASGIApp:
 
     @app.get("/")
     async def home() -> Response:
-        return site.page("notice.html", root=".", message="To take part, open the link that you were sent.")
+        return site.page(
+            "notice.html", root=".", message="To take part, open the link that you were sent."
+        )
 
     async def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):

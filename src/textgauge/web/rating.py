@@ -45,13 +45,17 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
 
         def keep() -> View:
             who = rater(token)
-            following = desk.record(who, sent.key, sent.request, sent.answer, sent.comment, sent.seconds)
+            following = desk.record(
+                who, sent.key, sent.request, sent.answer, sent.comment, sent.seconds
+            )
             return desk.view(who, following)
 
         return JSONResponse(await run(keep))
 
     @app.get("/rate/{token}/page")
-    async def page(token: str, position: Annotated[int | None, Query(ge=1, le=10**9)] = None) -> Response:
+    async def page(
+        token: str, position: Annotated[int | None, Query(ge=1, le=10**9)] = None
+    ) -> Response:
         return JSONResponse(await run(lambda: desk.view(rater(token), position)))
 
     @app.post("/rate/{token}/more")

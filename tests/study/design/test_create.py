@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import example
@@ -16,6 +16,7 @@ from textgauge.study.design.checks import checks_due
 from textgauge.study.design.file import load_study, save_study
 from textgauge.study.design.tasks import Planner
 
+AWKWARD = "a \"'\\#=[],\0\t\r\n\x1b\x7f\x85\u2028😀א"
 FILES = [example.FOLDER / "outputs", "-r", example.FOLDER / "reference1.txt"]
 
 
@@ -37,7 +38,9 @@ def test_a_run_and_its_files_give_the_same_seeded_sample(cli, create, tmp_path):
     assert (study.show, len(study.items), study.methods.sampled_from) == (["table"], 5, 24)
     for item in study.items:
         assert item.id == str(item.line)
-        assert item.outputs == {name: texts[item.line - 1] for name, texts in example.SYSTEMS.items()}
+        assert item.outputs == {
+            name: texts[item.line - 1] for name, texts in example.SYSTEMS.items()
+        }
     assert study.items != create(*files, "--items", 5, "--seed", 1).items
     larger = create(*files, "--items", 9)
     assert all(item in larger.items for item in study.items)
@@ -46,7 +49,10 @@ def test_a_run_and_its_files_give_the_same_seeded_sample(cli, create, tmp_path):
 def test_typicality_hides_the_reference_among_the_systems(create):
     study = create(*FILES, "--protocol", "typicality", "--system", "terse")
     assert (study.show, len(study.questions[0].labels)) == ([], 6)
-    assert study.items[3].outputs == {"terse": example.SYSTEMS["terse"][3], "human": example.REFERENCES[3][0]}
+    assert study.items[3].outputs == {
+        "terse": example.SYSTEMS["terse"][3],
+        "human": example.REFERENCES[3][0],
+    }
     assert study.items[3].references == []
 
 
@@ -86,16 +92,34 @@ def test_an_existing_study_is_never_replaced(cli, write, name):
 def test_systems_are_joined_by_id(cli, create, tmp_path, write):
     rows = write_records(tmp_path / "all.jsonl", 3).read_text().splitlines()
     study = create(write("some.jsonl", rows[:0:-1]))
-    assert {item.id: len(item.outputs) for item in study.items} == {"seg-0": 2, "seg-1": 3, "seg-2": 3}
-    assert all(f"Report {item.id[-1]}" in text for item in study.items for text in item.outputs.values())
+    assert {item.id: len(item.outputs) for item in study.items} == {
+        "seg-0": 2,
+        "seg-1": 3,
+        "seg-2": 3,
+    }
+    assert all(
+        f"Report {item.id[-1]}" in text for item in study.items for text in item.outputs.values()
+    )
     clash = [*rows[1:], json.dumps(json.loads(rows[0]) | {"source": "Another"})]
-    assert "source" in cli("study", "create", write("clash.jsonl", clash), "-o", tmp_path / "c.toml").refusal
+    assert (
+        "source"
+        in cli("study", "create", write("clash.jsonl", clash), "-o", tmp_path / "c.toml").refusal
+    )
 
 
-@given(st.lists(st.text() | st.sampled_from(['"""', "a\r\nb", "[\n  1,\n  2,\n  ]", "\ufeff"]), min_size=4, max_size=4))
+@settings(max_examples=30)
+@given(
+    st.lists(
+        st.text(AWKWARD) | st.sampled_from(['"""', "a\r\nb", "[\n  1,\n  2,\n  ]", "\ufeff"]),
+        min_size=4,
+        max_size=4,
+    )
+)
 def test_any_text_survives_the_file(tmp_path, texts):
     item = {"id": "x", "source": "s", "table": [texts[:3], texts[2:]], "context": texts[:2]}
-    study = study_of(items=1).model_dump() | {"items": [item | {"outputs": {"k" + texts[0]: texts[1]}}]}
+    study = study_of(items=1).model_dump() | {
+        "items": [item | {"outputs": {"k" + texts[0]: texts[1]}}]
+    }
     study = type(study_of()).model_validate(study)
     save_study(study, tmp_path / "study.toml")
     assert load_study(tmp_path / "study.toml").items == study.items

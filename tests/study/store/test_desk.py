@@ -13,7 +13,7 @@ from textgauge.study.store.exclusions import exclude, include
 from textgauge.study.store.raters import Refused
 from textgauge.study.store.reading import read_study
 
-PROTOCOLS = "likert direct pairwise best_worst ranking mqm esa pyramid typicality".split()
+PROTOCOLS = ["likert", "direct", "pairwise", "best_worst", "ranking", "mqm", "esa", "pyramid", "typicality"]
 
 
 @pytest.fixture
@@ -73,7 +73,9 @@ def test_an_abandoned_item_returns_to_the_pool(path):
 
 
 def test_an_exclusion_frees_items_and_can_be_undone(path):
-    with room_for(study_of(items=1, assignment={"raters_per_item": 1, "per_rater": 9}), path) as room:
+    with room_for(
+        study_of(items=1, assignment={"raters_per_item": 1, "per_rater": 9}), path
+    ) as room:
         room.finish("rater-1")
         exclude(path, "rater-1", "a bot")
         assert read_study(path).counted("quality") == []
@@ -102,7 +104,9 @@ def test_checks_tell_a_careful_rater_from_a_careless_one(path, protocol):
     lazy = {"value": 1, "spans": [], "present": [False, False]}
     lazy["ranks"] = {"pairwise": [1, 1], "ranking": [1, 1, 1]}.get(protocol, [1, 2, 3])
     checks = dict.fromkeys(("attention", "degraded", "repeats"), 0.5)
-    with room_for(study_of(protocol, 60, checks=checks, assignment={"per_rater": 60}), path) as room:
+    with room_for(
+        study_of(protocol, 60, checks=checks, assignment={"per_rater": 60}), path
+    ) as room:
         room.finish("rater-1")
         while "done" not in (page := room.view("rater-2")):
             room.answer("rater-2", page, lazy)

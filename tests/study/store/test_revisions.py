@@ -29,10 +29,18 @@ def rated(tmp_path):
     [
         (study_of("direct", 2), "`protocol`"),
         (study_of(items=2, show=[]), "`show`"),
-        (study_of(items=2, questions=[{"name": "quality", "text": "New?", "labels": [*"abcde"]}]), "How good"),
+        (
+            study_of(
+                items=2, questions=[{"name": "quality", "text": "New?", "labels": [*"abcde"]}]
+            ),
+            "How good",
+        ),
         (study_of(items=1), "'seg-1'"),
         (study_of(items=2, words=WORDS | {"sys-good": "other"}), "is splendid"),
-        (study_of(items=2, words=dict(zip(reversed(WORDS), WORDS.values(), strict=True))), "'seg-0'"),
+        (
+            study_of(items=2, words=dict(zip(reversed(WORDS), WORDS.values(), strict=True))),
+            "'seg-0'",
+        ),
     ],
 )
 def test_what_was_rated_cannot_change(rated, edited, named):
@@ -47,7 +55,9 @@ def test_what_was_rated_cannot_change(rated, edited, named):
 
 def test_a_study_can_grow_and_new_instructions_are_noted(rated):
     before = read_study(rated)
-    grown = study_of(items=3, instructions="Be strict.", assignment={"links": 4, "raters_per_item": 4})
+    grown = study_of(
+        items=3, instructions="Be strict.", assignment={"links": 4, "raters_per_item": 4}
+    )
     assert "instructions" in install(grown, rated)[0]
     with room_for(grown, rated) as room:
         assert [len(room.finish(name)) for name in ("rater-1", "rater-4")] == [3, 9]

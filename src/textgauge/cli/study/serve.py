@@ -20,8 +20,17 @@ from textgauge.study.store.location import database_of, is_database, is_study
 @click.command()
 @click.argument("study", metavar="[STUDY]", default="study.toml")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8000, show_default=True, help="0 takes any free port.")
-@click.option("--url", metavar="URL", help="Where raters reach the server, if it is behind a proxy.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=8000,
+    show_default=True,
+    help="0 takes any free port.",
+)
+@click.option(
+    "--url", metavar="URL", help="Where raters reach the server, if it is behind a proxy."
+)
 @format_option
 def serve(study: str, host: str, port: int, url: str | None, format: str) -> None:
     """Serve a study to its raters, and print their links.
@@ -84,5 +93,8 @@ def _address(host: str, port: int) -> str:
 def _table(links: dict[str, Any]) -> Table:
     rows = [["owner (keep it private)", links["owner"]], *map(list, links["raters"].items())]
     if shared := links["shared"]:
-        rows += [["MTurk, or anyone", shared], ["Prolific", shared + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"]]
+        rows += [
+            ["MTurk, or anyone", shared],
+            ["Prolific", shared + "?PROLIFIC_PID={{%PROLIFIC_PID%}}"],
+        ]
     return Table([Column("for"), Column("link")], rows)

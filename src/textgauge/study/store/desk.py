@@ -143,7 +143,7 @@ class Desk:
         for kind in random.sample(due, len(due)):
             if check := self._check(rater, kind, random):
                 return self._insert(rater, position, kind, *check)
-        task = pool.choose(self._db, rater["id"], self._wanted) if left else None
+        task = pool.choose(self._db, rater["id"], self._wanted, random) if left else None
         if task is None:
             return None
         page = checks.plain_page(self._items[task["item"]], json.loads(task["systems"]), random)

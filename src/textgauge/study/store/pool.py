@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
+from random import Random
 from typing import Final
 
 from textgauge.study.store.database import Database, value
@@ -15,7 +16,7 @@ _RECENT: Final = 3
 
 def recount(db: Database, task: int) -> None:
     db.execute(
-        """UPDATE tasks SET lot = random(), taken = (
+        """UPDATE tasks SET taken = (
                SELECT count(*) FROM pages JOIN raters ON raters.id = rater
                WHERE task = tasks.id AND kind = 'ordinary' AND state != 'abandoned'
                    AND excluded IS NULL)
@@ -45,17 +46,12 @@ def open_tasks(db: Database, wanted: int, most: int, rater: int | None = None) -
     return value(db, query, wanted, most + seen) - seen
 
 
-def choose(db: Database, rater: int, wanted: int) -> sqlite3.Row | None:
+def choose(db: Database, rater: int, wanted: int, random: Random) -> sqlite3.Row | None:
     """One of the tasks with the fewest raters, from the systems that this rater has seen least.
 
     A harsh rater then weighs on every system alike.
     """
-    candidates: list[sqlite3.Row] = db.execute(
-        """SELECT * FROM tasks WHERE taken < ?
-               AND NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND rater = ?)
-           ORDER BY taken, lot LIMIT ?""",
-        (wanted, rater, _CANDIDATES),
-    ).fetchall()
+    candidates = _neediest(db, rater, wanted, random)
     seen: Counter[str] = Counter()
     for systems, count in db.execute(
         """SELECT tasks.systems, count(*) FROM pages JOIN tasks ON tasks.id = task
@@ -69,9 +65,22 @@ def choose(db: Database, rater: int, wanted: int) -> sqlite3.Row | None:
     systems_of = {task["id"]: json.loads(task["systems"]) for task in candidates}
     least = min((seen[system] for own in systems_of.values() for system in own), default=0)
 
-    def cost(task: sqlite3.Row) -> tuple[int, int, bool]:
+    def cost(task: sqlite3.Row) -> tuple[int, bool, float]:
         # A system may run one ahead. Strict turns would tell the rater whose turn it is.
         ahead = sum(max(0, seen[system] - least - 1) for system in systems_of[task["id"]])
-        return task["taken"], ahead, task["item"] in recent
+        return ahead, task["item"] in recent, random.random()
 
     return min(candidates, key=cost, default=None)
+
+
+def _neediest(db: Database, rater: int, wanted: int, random: Random) -> list[sqlite3.Row]:
+    """Some of the least taken among the tasks that are new to the rater, from a random lot on."""
+    new = """SELECT * FROM tasks
+             WHERE NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND rater = ?)"""
+    first = db.execute(f"{new} AND taken < ? ORDER BY taken LIMIT 1", (rater, wanted)).fetchone()
+    found: list[sqlite3.Row] = []
+    start = random.randrange(-(2**63), 2**63)
+    for side in (">=", "<") if first else ():
+        query = f"{new} AND taken = ? AND lot {side} ? ORDER BY lot LIMIT ?"
+        found += db.execute(query, (rater, first["taken"], start, _CANDIDATES - len(found)))
+    return found

@@ -90,8 +90,8 @@ def _with_file(served: model.Study, path: AnyPath, warnings: list[str]) -> model
 
 
 def _question(study: model.Study, question: model.Question) -> record.Question:
-    scaled = not study.compares and study.protocol not in ("mqm", "pyramid")
-    low, high = scale_of(study, question) if scaled else (None, None)
+    ends = (0, 1) if study.protocol == "pyramid" else scale_of(study, question)
+    low, high = (None, None) if study.compares or study.protocol == "mqm" else ends
     return record.Question(
         name=question.name,
         protocol=study.protocol,

@@ -59,7 +59,7 @@ export function slider(legend, labels, initial) {
     range.value = value() ?? 50;
   };
   // A tap on the very middle changes nothing, so it gives no input event.
-  for (const type of ["input", "click"]) {
+  for (const type of ["input", "pointerup"]) {
     range.addEventListener(type, () => {
       box.value = range.value;
       show();

@@ -96,7 +96,7 @@ form.addEventListener("submit", (event) => {
   if (obstacle === null) go(() => send(rating()));
 });
 
-for (const type of ["input", "click"]) {
+for (const type of ["input", "click", "pointerup"]) {
   form.addEventListener(type, () => {
     remember(drafted(), rating());
     say("");
