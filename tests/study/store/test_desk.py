@@ -13,7 +13,17 @@ from textgauge.study.store.exclusions import exclude, include
 from textgauge.study.store.raters import Refused
 from textgauge.study.store.reading import read_study
 
-PROTOCOLS = ["likert", "direct", "pairwise", "best_worst", "ranking", "mqm", "esa", "pyramid", "typicality"]
+PROTOCOLS = [
+    "likert",
+    "direct",
+    "pairwise",
+    "best_worst",
+    "ranking",
+    "mqm",
+    "esa",
+    "pyramid",
+    "typicality",
+]
 
 
 @pytest.fixture

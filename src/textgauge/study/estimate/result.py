@@ -129,7 +129,8 @@ def tables_of(found: Estimates, purpose: Purpose, *, all_pairs: bool = False) ->
         order = set(pairwise(own.system for own in found.systems if own.rating == rating))
         pairs = [own for own in found.differences if own.rating == rating]
         shown = [own for own in pairs if all_pairs or (own.first, own.second) in order]
-        notes = [f"Neighbours only; --pairs shows all {len(pairs)}."] * (len(shown) < len(pairs))
+        notes = ["A difference is estimated on its own, so it need not equal the gap between rows."]
+        notes += [f"Neighbours only; --pairs shows all {len(pairs)}."] * (len(shown) < len(pairs))
         tables += [_differences(shown, rating, notes)] * bool(shown)
     return tables
 

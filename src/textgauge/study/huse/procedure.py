@@ -70,7 +70,7 @@ class Sides:
             )
             if 4 * len(lacking) > len(self.texts):
                 raise InputError(f"{what} People's texts need one too, under the same model.")
-            warnings.append(f"{what} They were left out.")
+            warnings.append(f"{what} Such texts are left out.")
         texts = self._balanced([text for text in self.texts if text in per_word], warnings)
         ratings = [self._rated[text] for text in texts]
         are_means = not all(value.is_integer() for own in ratings for value in own)
