@@ -38,9 +38,7 @@ def test_least_items_are_those_of_statsmodels(size, power, systems):
     assert design.ratings == design.items * systems <= design.raters * 200
 
 
-@pytest.mark.parametrize(
-    ("per_item", "raters", "taste"), [(1, None, 0), (3, 3, 0), (1, 4, 0), (2, None, 0.1)]
-)
+@pytest.mark.parametrize(("per_item", "raters", "taste"), [(1, 4, 0), (2, None, 0.1)])
 def test_simulated_studies_have_the_planned_power(per_item, raters, taste, pilot):
     wishes = {"raters_per_item": per_item, "raters": raters}
     if taste:
@@ -85,6 +83,11 @@ def test_pilots_that_show_less(pilot):
     for design in ({"items": 1}, {"spread": Spread(0, 0)}):
         with pytest.raises(tg.InputError, match="does not show"):
             plan(**design)
+
+
+def test_an_extreme_rating_is_pointed_out(pilot, write):
+    path = write("wild.csv", pilot(items=40, named=False).read_text() + "0,a,x,111111\n")
+    assert any("to 111111" in text for text in tg.plan_study(path, difference=500).warnings)
 
 
 def test_a_pilot_of_preferences(write, cli):

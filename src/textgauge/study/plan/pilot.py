@@ -18,6 +18,8 @@ from textgauge.study.values import Observations, observations
 #: The share of ratings that must be matched, for one rater to count as rating both outputs.
 _MATCHED: Final = 0.8
 _SMALL: Final = 30
+#: The share of the variance beyond which a hundredth of the ratings count as extreme.
+_WILD: Final = 0.7
 _FEW_RATERS: Final = 8
 _NO_TASTE: Final = (
     "The pilot does not show whether raters lean to different systems: that takes named raters who "
@@ -66,6 +68,13 @@ def study_pilot(ratings: Ratings, question: str, pair: Sequence[str], warnings: 
         raise InputError(
             f"{ratings.name} does not show how differences in {quoted(question)} vary from item to "
             "item. Give a pilot of more items, or plan without one, by --effect-size or --win-rate."
+        )
+    squares = np.sort((seen.value - np.median(seen.value)) ** 2)
+    if squares[-max(len(squares) // 100, 1) :].sum() > _WILD * squares.sum():
+        warnings.append(
+            f"A few extreme ratings make most of the pilot's variance (they run from "
+            f"{seen.value.min():g} to {seen.value.max():g}), so the plan is mostly about them. "
+            "Bound the scale, or leave those raters out with --exclude-rater."
         )
     if found.items < _SMALL:
         from scipy.special import chdtri

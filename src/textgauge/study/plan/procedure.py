@@ -108,6 +108,7 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
     designs = [design for k in options if (design := _design(test, k, answers, wishes))]
     if wishes.raters == 1:
         warnings.append("What a lone rater finds holds for that person, and may not for others.")
+    warnings = announce(warnings)  # they may explain a refusal
     if not designs:
         raise InputError(_out_of_reach(test, options[-1], wishes))
     return Plan(
@@ -118,7 +119,7 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
         systems=int(wishes.systems),
         power=wishes.power,
         alpha=wishes.alpha,
-        warnings=announce(warnings),
+        warnings=warnings,
     )
 
 
