@@ -66,6 +66,11 @@ def test_a_study_can_grow_and_new_instructions_are_noted(rated):
     assert "instructions were changed" in after.warnings[0]
 
 
+def test_too_few_raters_are_warned_of(tmp_path):
+    (warning,) = install(study_of(assignment={"links": 2}), tmp_path / "study.toml")
+    assert "only 24 of the 36 ratings" in warning
+
+
 def test_a_page_shown_before_an_edit_cannot_be_answered_after_it(tmp_path):
     path = tmp_path / "study.toml"
     with room_for(study_of(), path) as room:

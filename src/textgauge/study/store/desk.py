@@ -56,7 +56,7 @@ class Desk:
         if page is None:
             return self._ending(rater, had)
         item = self._items[page["item"]]
-        view = {part: getattr(item, part) for part in self._study.show}
+        view: View = {part: getattr(item, part) for part in self._study.show}
         if "references" in view:
             view["references"] = item.references[:1]
         if self._study.protocol == "pyramid":
@@ -96,8 +96,8 @@ class Desk:
         pool.release(self._db, self._clock() - 60 * self._study.assignment.hold_minutes)
 
     def _page(self, rater: Rater, condition: str, *parameters: object) -> sqlite3.Row | None:
-        found: sqlite3.Row | None
-        found = self._db.execute(f"{_PAGE} {condition}", (rater["id"], *parameters)).fetchone()
+        query = f"{_PAGE} {condition}"
+        found: sqlite3.Row | None = self._db.execute(query, (rater["id"], *parameters)).fetchone()
         return found
 
     def _set(self, page: sqlite3.Row, change: str, *parameters: object) -> None:

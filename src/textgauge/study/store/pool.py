@@ -62,15 +62,12 @@ def choose(db: Database, rater: int, wanted: int, random: Random) -> sqlite3.Row
     query = """SELECT item FROM pages JOIN tasks ON tasks.id = task
                WHERE rater = ? ORDER BY position DESC LIMIT ?"""
     recent = {item for (item,) in db.execute(query, (rater, _RECENT))}
-    systems_of = {task["id"]: json.loads(task["systems"]) for task in candidates}
-    least = min((seen[system] for own in systems_of.values() for system in own), default=0)
-
-    def cost(task: sqlite3.Row) -> tuple[int, bool, float]:
-        # A system may run one ahead. Strict turns would tell the rater whose turn it is.
-        ahead = sum(max(0, seen[system] - least - 1) for system in systems_of[task["id"]])
-        return ahead, task["item"] in recent, random.random()
-
-    return min(candidates, key=cost, default=None)
+    sets = {text: json.loads(text) for text in {task["systems"] for task in candidates}}
+    least = min((seen[system] for own in sets.values() for system in own), default=0)
+    # A system may run one ahead. Strict turns would tell the rater whose turn it is.
+    ahead = {text: sum(max(0, seen[s] - least - 1) for s in own) for text, own in sets.items()}
+    random.shuffle(candidates)
+    return min(candidates, key=lambda t: (ahead[t["systems"]], t["item"] in recent), default=None)
 
 
 def _neediest(db: Database, rater: int, wanted: int, random: Random) -> list[sqlite3.Row]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -74,12 +75,10 @@ def _cautions(db: Database, study: model.Study) -> Iterator[str]:
 
 def _with_file(served: model.Study, path: AnyPath, warnings: list[str]) -> model.Study:
     """How raters were found and paid may be written down afterwards; nothing else is taken."""
-    try:
+    written = None
+    with suppress(InputError):
         written = load_study(path)
-    except InputError:
-        written = None
-    else:
-        later = {"recruitment": written.methods.recruitment, "payment": written.methods.payment}
+        later = written.methods.model_dump(include={"recruitment", "payment"})
         served = served.model_copy(update={"methods": served.methods.model_copy(update=later)})
     if written != served:
         warnings.append(

@@ -10,7 +10,7 @@ from textgauge.study.design.file import parse_study
 from textgauge.study.design.model import Study
 from textgauge.study.design.tasks import Planner
 from textgauge.study.store.database import Database, new_token, value
-from textgauge.study.store.raters import add_links
+from textgauge.study.store.raters import add_links, personal_links
 
 #: The settings that say what was asked.
 _FIXED: Final = ("protocol", "questions", "show", "comparison", "seed")
@@ -34,8 +34,21 @@ def adopt(db: Database, study: Study, name: str, warnings: list[str]) -> None:
         db.execute("INSERT OR IGNORE INTO keys VALUES (?, ?)", (key, new_token()))
     add_links(db, study.assignment.links)
     before = stored_study(db, name) if current_revision(db) else None
-    if before == study:
-        return
+    if before != study:
+        _revise(db, before, study, name, warnings)
+    tasks, links = value(db, "SELECT count(*) FROM tasks"), len(personal_links(db))
+    possible = links * min(study.assignment.per_rater or tasks, tasks)
+    wanted = tasks * study.assignment.raters_per_item
+    if possible < wanted and not study.crowd.shared_link:
+        warnings.append(
+            f"{counted(links, 'rater')} can give only {possible} of the {wanted} ratings that the "
+            f"study needs. Raise `links` or `per_rater` in {name}."
+        )
+
+
+def _revise(
+    db: Database, before: Study | None, study: Study, name: str, warnings: list[str]
+) -> None:
     if before is not None:
         _retire(db, before, study, name, warnings)
     settings = study.model_dump_json(exclude={"items"})
