@@ -95,9 +95,11 @@ def correlate(
         study = job.study if ratings is None else None
         given: procedure.Source = ratings
         if ratings and holds_judgements(ratings):
-            from textgauge.study.loading import load_ratings
+            from textgauge.study.files.columns import Reading
+            from textgauge.study.loading import Source
 
-            given = sheet_of(study := load_ratings([ratings], rating))
+            reading = Reading(fields={"item": join} if join else {})
+            given = sheet_of(study := Source(paths=[ratings], names=rating, reading=reading).load())
         if study:
             settings = replace(settings, lower=(*settings.lower, *falling(study, rating)))
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)

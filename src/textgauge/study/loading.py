@@ -14,7 +14,7 @@ from textgauge.study.files.recognition import is_archive
 from textgauge.study.judgements import COMPARATIVE, Exclusion, Question, Ratings
 from textgauge.study.mqm import weight_key
 from textgauge.study.pooling import pooled
-from textgauge.study.quality import FAILED, rater_quality
+from textgauge.study.quality import FAILED, rater_quality, with_verdicts
 from textgauge.study.store.location import is_study
 
 
@@ -53,12 +53,10 @@ class Source:
         ratings = pooled([study for study in chosen if study.questions], anyway=self.pool)
         if self.weights and all(q.protocol != "mqm" for q in ratings.questions.values()):
             raise InputError(f"--weight is for error spans, and {ratings.name} has none.")
-        # A rater is judged on every question, whichever of them are wanted.
-        failing = _failing(studies, ratings) if self.exclude_failing else []
         return replace(
             ratings,
             questions={name: ratings.questions[name] for name in wanted},
-            exclusions=self._exclusions(ratings, failing),
+            exclusions=self._exclusions(ratings),
             warnings=tuple(dict.fromkeys([*warnings, *ratings.warnings])),
         )
 
@@ -78,7 +76,10 @@ class Source:
                 question = replace(question, weights={**question.weights, **weights})
             return question
 
-        questions = {name: restated(q) for name, q in study.questions.items() if name in wanted}
+        study = replace(study, questions={name: restated(q) for name, q in study.questions.items()})
+        questions = {name: q for name, q in study.questions.items() if name in wanted}
+        if len(questions) < len(study.questions):
+            study = with_verdicts(study)
         return replace(
             study,
             questions=questions,
@@ -86,7 +87,9 @@ class Source:
             history=tuple(j for j in study.history if j.question in questions),
         )
 
-    def _exclusions(self, ratings: Ratings, failing: list[Exclusion]) -> tuple[Exclusion, ...]:
+    def _exclusions(self, ratings: Ratings) -> tuple[Exclusion, ...]:
+        judged = rater_quality(ratings) if self.exclude_failing else []
+        failing = [Exclusion(rater=q.rater, reason=FAILED) for q in judged if q.fails]
         found = {e.rater: e for e in (*failing, *ratings.exclusions)}
         raters = [*dict.fromkeys(j.rater for j in ratings.judgements if j.rater), *found]
         for rater in _spelled(self.exclude, raters, "rater"):
@@ -108,14 +111,6 @@ def _read(path: str, names: Sequence[str], reading: Reading) -> list[Ratings]:
     if is_archive(path):
         return [read_archive(path)]
     return read_outside(path, names, reading)
-
-
-def _failing(studies: Sequence[Ratings], together: Ratings) -> list[Exclusion]:
-    return [
-        Exclusion(rater=q.rater, reason=FAILED)
-        for q in rater_quality(studies[0] if len(studies) == 1 else together)
-        if q.fails
-    ]
 
 
 def _spelled(names: Iterable[str], known: Sequence[str], noun: str, hint: str = "") -> list[str]:

@@ -88,6 +88,30 @@ def rater_quality(ratings: Ratings) -> list[RaterQuality]:
     return [replace(q, flags=tuple(_flags(q, usual))) for q in found]
 
 
+def with_verdicts(ratings: Ratings) -> Ratings:
+    """Each answer to a check gets its page's verdict, which outlasts a choice of questions."""
+    checks: dict[str | None, list[Judgement]] = defaultdict(list)
+    for j in ratings.judgements:
+        if j.kind in ("attention", "degraded"):
+            checks[j.rater].append(j)
+    if not checks:
+        return ratings
+    scales = _scales_and_agreements(ratings)[0]
+    verdicts: dict[int, bool | None] = {}
+    whole: dict[str | None, dict[tuple[str, str, str], float]] = defaultdict(dict)
+    for j in ratings.judgements:
+        if j.kind == "ordinary" and j.rater is not None:
+            for system, value in zip(j.systems, values_of(ratings, j), strict=True):
+                whole[j.rater].setdefault((j.question, j.item, system), value)
+    for rater, own in checks.items():
+        for page in _pages(own):
+            verdicts |= dict.fromkeys(map(id, page), _passed(ratings, page, whole[rater], scales))
+    found = (
+        replace(j, passed=verdicts[id(j)]) if id(j) in verdicts else j for j in ratings.judgements
+    )
+    return replace(ratings, judgements=tuple(found))
+
+
 def _scales_and_agreements(
     ratings: Ratings,
 ) -> tuple[dict[str, tuple[float, float]], dict[str, list[float]]]:

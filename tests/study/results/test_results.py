@@ -119,14 +119,25 @@ def test_exclusions_are_listed_and_reversible(archive):
     assert "Excluded, and left out of the results: dan" in " ".join(
         tg.study_results(stored).warnings
     )
-    everyone = tg.study_results(bare, "esa")
+    everyone = tg.study_results(bare, "fluency")
     assert "--exclude-failing" in " ".join(tg.study_results(bare).warnings)
-    assert tg.study_results(stored, "esa", include_raters="dan").standings() == everyone.standings()
-    failing = tg.study_results(bare, "esa", exclude_failing=True)
     assert (
-        failing.standings() == tg.study_results(stored, "esa").standings() != everyone.standings()
+        tg.study_results(stored, "fluency", include_raters="dan").standings()
+        == everyone.standings()
+    )
+    failing = tg.study_results(bare, "fluency", exclude_failing=True)
+    assert (
+        failing.standings()
+        == tg.study_results(stored, "fluency").standings()
+        != everyone.standings()
     )
     assert failing.to_dict()["exclusions"] == [{"rater": "dan", "reason": "failed checks"}]
+
+
+def test_a_check_is_judged_on_all_its_questions(results):
+    lines = ["id,system,rater,kind,fluency,facts", "1,a,x,,5,4", "1,a,x,degraded,1,4"]
+    (rater,) = results("r.csv", lines, "--rating", "facts")["raters"]
+    assert (rater["degraded_controls"], rater["failed_degraded_controls"]) == (1, 0)
 
 
 def test_pooling(cli, archive):

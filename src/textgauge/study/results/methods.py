@@ -21,7 +21,7 @@ _HOW: Final = {
     "likert": "on a Likert scale",
     "direct": "by direct assessment",
     "typicality": "on a scale of typicality",
-    "number": "with a number",
+    "number": "on a numeric scale",
     "pairwise": "by choosing between two outputs",
     "best_worst": "by choosing the best and the worst of several outputs",
     "ranking": "by ranking several outputs",
@@ -58,6 +58,7 @@ def _sample(findings: Findings) -> Iterator[str]:
     sizes = Counter((j.question, j.item, frozenset(j.systems)) for j in own).values()
     each = str(min(sizes)) if min(sizes) == max(sizes) else f"{min(sizes)} to {max(sizes)}"
     noun = "comparison" if all(len(j.systems) > 1 for j in own) else "output"
+    each += " on record" * (None in raters)  # one number may be the mean of several people
     by_question = " and question" * (len(findings.outcomes) > 1)
     yield f"{text}, giving {_many(len(own), 'judgement')} ({each} for each {noun}{by_question})."
     if conduct.sampled_from and conduct.sampled_from > len(ratings.items):
