@@ -1,10 +1,12 @@
 """A simulated rater completes every protocol in Chromium, against the real server."""
 
+import re
+
 import pytest
 
 from tests.support.browser import chromium, chromium_path
 from tests.support.simulated_study import WORDS, careful_reply, study_of, write_records
-from tests.support.study_server import served
+from tests.support.study_server import served, served_here
 from textgauge.study.design.file import save_study
 from textgauge.study.store.reading import read_study
 
@@ -99,10 +101,12 @@ def mark(page, text, span):
 
 @pytest.mark.parametrize("protocol", MEANS)
 def test_from_files_to_results(cli, visit, tmp_path, protocol):
-    path, records = tmp_path / "study.toml", write_records(tmp_path / "records.jsonl", 2)
+    items = 3 if protocol in ("best_worst", "ranking") else 1  # for three tasks or more
+    path, records = tmp_path / "study.toml", write_records(tmp_path / "records.jsonl", items)
     assert cli("study", "create", records, "--protocol", protocol, "-k", 1, "-o", path).status == 0
-    with served(path) as server:
-        page, position = visit(server.raters[0]), 1
+    path.write_bytes(re.sub(rb"(attention|degraded) = 0.05", rb"\1 = 0.34", path.read_bytes()))
+    with served_here(path) as link:
+        page, position = visit(link), 1
         while reach(page, position):
             answer(page, protocol)
             position += 1
@@ -113,7 +117,9 @@ def test_from_files_to_results(cli, visit, tmp_path, protocol):
     }
     hidden = {"human": 5} if protocol == "typicality" else {}
     assert means == dict(zip(WORDS, MEANS[protocol], strict=True)) | hidden
-    assert results["raters"][0]["failed_attention_checks"] == 0
+    (rater,) = results["raters"]
+    assert rater["attention_checks"] > 0
+    assert rater["failed_attention_checks"] == rater["failed_degraded_controls"] == 0
     if protocol in ("mqm", "esa"):
         ratings = read_study(path)
         marked = {
@@ -172,8 +178,8 @@ def test_errors_are_marked_by_touch_and_mouse_in_right_to_left_text(visit, tmp_p
     item = {"id": "1", "source": "<img src=x onerror=alert(1)>", "outputs": {"a": text}}
     study = study_of("esa").model_dump() | {"items": [item], "language": "he"}
     save_study(type(study_of()).model_validate(study), path)
-    with served(path) as server:
-        page = visit(server.raters[0], **PHONE)
+    with served_here(path) as link:
+        page = visit(link, **PHONE)
         words = page.get_by_role("listbox", name="Words to mark")
         assert (words.get_attribute("dir"), words.get_attribute("lang")) == ("rtl", "he")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -25,8 +25,8 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(site: Site, listener: socket.socket) -> None:
-    """Until it is interrupted. There is no access log, which would hold addresses and tokens."""
+def server_for(site: Site) -> uvicorn.Server:
+    """It has no access log, which would hold addresses and tokens."""
     config = uvicorn.Config(
         application(site),
         log_level="error",
@@ -38,6 +38,12 @@ def run(site: Site, listener: socket.socket) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
+    return uvicorn.Server(config)
+
+
+def run(site: Site, listener: socket.socket) -> None:
+    """Until it is interrupted."""
+    server = server_for(site)
     gc.freeze()  # or each full collection would walk the whole study, while raters wait
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

@@ -42,7 +42,10 @@ _NOTES: Final = {
         "completion_code": "Shown at the end. If it is empty, each worker gets their own.",
         "completion_url": "Offered at the end, such as Prolific's completion link.",
     },
-    "methods": {"recruitment": "For the paper: who rated, and how they were found and paid."},
+    "methods": {
+        "recruitment": "For the paper: who rated, and how they were found and paid.",
+        "sampled_from": "Delete this if you choose items by hand: it says that they are random.",
+    },
 }
 
 
