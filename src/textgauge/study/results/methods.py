@@ -98,7 +98,7 @@ def _way(question: Question) -> str:
             f"{key} {weight:g}" for key, weight in (WEIGHTS | dict(question.weights)).items()
         ]
         return f"{text}; an output's score is minus the sum of its penalties ({', '.join(weights)})"
-    if question.low is not None and question.high is not None:
+    if question.low is not None and question.high is not None and question.protocol != "pyramid":
         ends = [f"{question.low:g}", f"{question.high:g}"]
         if len(question.labels) > 1:
             ends = [f"{ends[0]} ({question.labels[0]})", f"{ends[1]} ({question.labels[-1]})"]
