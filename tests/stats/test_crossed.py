@@ -64,3 +64,15 @@ def test_a_few_wins_without_a_loss_prove_nothing():
     assert fit.separated
     assert fit.estimates.difference(0, 1).value == pytest.approx(np.log(5.5 / 0.5))
     assert fit.estimates.difference(0, 1).p_value > 0.05
+
+
+def test_few_like_minded_raters_leave_their_degrees_of_freedom():
+    """The raters' chance differences once cut them to 1, and made intervals six times as wide."""
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        found = rated(rng, items=12, raters=5, each=3, systems=2, taste=0, leniency=0)
+        low, high = found.difference(0, 1).interval
+        signs = np.array([1, -1])
+        parts = (part.variance * part.exposure for part in found.components)
+        error = np.sqrt(signs @ sum(parts, found.covariance) @ signs)
+        assert (high - low) / 2 / error < 3.2  # Student's t with 3 degrees of freedom

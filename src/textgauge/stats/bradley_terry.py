@@ -1,5 +1,6 @@
 """Strengths from comparisons: the odds that one system beats another are exp(their difference)."""
 
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -44,7 +45,31 @@ def bradley_terry(
         entries = (own[known] for own in (systems, rivals, items, raters, surprises, slopes))
         tastes = _tastes(*entries, inverse=inverse)
     floor = inverse if separated else None
-    return Fit(Estimates(strengths, inverse @ scores @ inverse, freedom, tastes, floor), separated)
+    covariance = inverse @ scores @ inverse
+    correction = partial(_likelihood_over_wald, won, strengths, inverse)
+    return Fit(Estimates(strengths, covariance, freedom, tastes, floor, correction), separated)
+
+
+def _likelihood_over_wald(
+    won: Array, strengths: Array, inverse: Array, first: int, second: int
+) -> float:
+    """What turns Wald's statistic into the root of the likelihood ratio's, for equal strengths.
+
+    Wald's falls again as wins near 100%, so it would doubt a system that never lost.
+    """
+    gap = abs(strengths[first] - strengths[second])
+    if gap < 0.1:  # where the two agree
+        return 1.0
+    merged = np.arange(len(won))
+    merged[second] = first
+    members = np.eye(len(won) - 1)[joint(merged)]
+    equal = members @ _maximize(members.T @ won @ members)[0]
+    variance = inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
+    return float(np.sqrt(2 * max(0, _loss(won, equal) - _loss(won, strengths)) * variance) / gap)
+
+
+def _loss(won: Array, strengths: Array) -> float:
+    return float((won * np.logaddexp(0, strengths - strengths[:, None])).sum())
 
 
 def _tastes(*entries: Any, inverse: Array) -> list[Component]:
@@ -95,9 +120,6 @@ def _maximize(won: Array) -> tuple[Array, Array]:
     """By Newton's method. Also gives the inverse of the information."""
     met, strengths = won + won.T, np.zeros(len(won))
 
-    def loss(own: Array) -> float:
-        return float((won * np.logaddexp(0, own - own[:, None])).sum())
-
     for _ in range(200):
         chances = _chances(strengths)
         links = met * chances * chances.T
@@ -106,7 +128,7 @@ def _maximize(won: Array) -> tuple[Array, Array]:
         step = inverse @ (won - met * chances).sum(axis=1)
         if np.abs(step).max() < 1e-11:
             break
-        while np.abs(step).max() > 0.1 and loss(strengths + step) > loss(strengths):
+        while np.abs(step).max() > 0.1 and _loss(won, strengths + step) > _loss(won, strengths):
             step /= 2
         strengths += step
     return strengths, inverse

@@ -7,7 +7,7 @@ Satterthwaite's.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ from textgauge.stats.correlation import Array, Indices
 
 # Rounding, relative to a squared value and to a variance.
 _OF_SQUARE, _OF_VARIANCE = 1e-24, 1e-12
+#: Below this p-value a correction changes no verdict, and is not worth its time.
+_SETTLED = 1e-9
 
 
 class Component(NamedTuple):
@@ -50,6 +52,8 @@ class Estimates:
     components: Sequence[Component] = ()
     #: A covariance that sets a floor under the items' part, if there is one.
     floor: Array | None = None
+    #: For two systems, a factor that corrects the t of their difference, if it needs one.
+    correction: Callable[[int, int], float] | None = None
 
     def of(self, system: int) -> Inference:
         return self._inference([system], np.ones(1))
@@ -77,9 +81,13 @@ class Estimates:
         nothing = _OF_SQUARE * own @ own + _OF_VARIANCE * self.covariance[systems, systems].sum()
         if variance <= nothing:
             return Inference(value, None, 1.0 if value**2 <= nothing else surest)
-        error, freedom = math.sqrt(variance), max(variance**2 / doubt, min(1, freedom))
+        # Where noise was taken off, Satterthwaite's can fall below those of every part.
+        least = min([freedom, *(part.freedom for part in self.components)])
+        error, freedom = math.sqrt(variance), max(variance**2 / doubt, least)
         reach = error * float(stdtrit(freedom, 0.975))
         p_value = 2 * float(stdtr(freedom, -abs(value) / error))
+        if self.correction and len(systems) == 2 and p_value > _SETTLED:
+            p_value = 2 * float(stdtr(freedom, -abs(value) / error * self.correction(*systems)))
         return Inference(value, (value - reach, value + reach), min(1, max(p_value, surest)))
 
 

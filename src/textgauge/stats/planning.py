@@ -61,7 +61,8 @@ class Comparison:
             expected = by_chance + taste * (1 / raters - 1 / (items * per_item))
             seen = expected * chdtri(others, (np.arange(_NODES) + 0.5) / _NODES) / others
             variance = by_item + np.maximum(seen - by_chance, 0)
-            freedom = np.maximum(variance**2 / (by_item**2 / (items - 1) + seen**2 / others), 1)
+            doubt = by_item**2 / (items - 1) + seen**2 / others
+            freedom = np.maximum(variance**2 / doubt, min(items, raters) - 1)
         critical = -stdtrit(freedom, self.alpha / 2) * np.sqrt(variance / true)
         shift = min(self.difference / math.sqrt(true), 1e3)
         # A find in the wrong direction is none.

@@ -1,7 +1,5 @@
 """`textgauge study export`."""
 
-from typing import get_args
-
 import click
 
 from textgauge.cli.study.options import check_target, ratings_options
@@ -22,7 +20,7 @@ from textgauge.study.loading import Source
 )
 @click.option(
     "--layout",
-    type=click.Choice(get_args(Layout)),
+    type=click.Choice(["long", "wide", "mqm"]),
     help="Of a table: long (the default) has a row for each judgement, wide a column for each "
     "rating, and mqm a row for each error.",
 )

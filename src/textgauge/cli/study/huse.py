@@ -1,5 +1,7 @@
 """`textgauge study huse`."""
 
+from functools import partial
+
 import click
 
 from textgauge.cli.job import check_targets
@@ -27,7 +29,7 @@ from textgauge.study.loading import Source
 @click.option("--plot", metavar="FILE", help="Draw the texts: .png, .svg or .pdf.")
 @format_option
 @export_option
-@ratings_options
+@partial(ratings_options, without=("--lower", "--scale", "--weight"))
 def huse(
     ratings: Source,
     system: str | None,

@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import math
-from typing import Any, get_args
+from collections.abc import Callable, Collection
+from typing import Any
 
 import click
 
@@ -11,7 +12,7 @@ from textgauge.cli.inputs import Command, named_values
 from textgauge.cli.job import check_targets
 from textgauge.errors import InputError, quoted
 from textgauge.io.options import Inputs
-from textgauge.study.files.columns import ROLES, Across, Reading
+from textgauge.study.files.columns import ROLES, Reading
 from textgauge.study.loading import Source
 
 
@@ -45,31 +46,33 @@ def _labels(_context: click.Context, _option: click.Parameter, given: str | None
     return labels
 
 
+def _flag(flag: str, *names: str, **settings: Any) -> tuple[str, Callable[[Command], Command]]:
+    return flag, click.option(flag, *names, **settings)
+
+
 _OPTIONS = (
-    click.option(
+    _flag(
         "--rating", "names", metavar="NAME", multiple=True, help="A rating to use. By default all."
     ),
-    click.option(
+    _flag(
         "--exclude-rater", "exclude", metavar="RATER", multiple=True, help="Leave this rater out."
     ),
-    click.option(
+    _flag(
         "--exclude-failing",
         is_flag=True,
         help="Leave out the raters who fail the checks.",
     ),
-    click.option(
+    _flag(
         "--include-rater",
         "include",
         metavar="RATER",
         multiple=True,
         help="Count this rater although excluded.",
     ),
-    click.option("--pool", is_flag=True, help="Pool studies even if conducted differently."),
-    click.option(
-        "--lower", metavar="NAME", multiple=True, help="A rating that is better if lower."
-    ),
-    click.option("--scale", metavar="LOW:HIGH", callback=_scale, help="The ends of the scale."),
-    click.option(
+    _flag("--pool", is_flag=True, help="Pool studies even if conducted differently."),
+    _flag("--lower", metavar="NAME", multiple=True, help="A rating that is better if lower."),
+    _flag("--scale", metavar="LOW:HIGH", callback=_scale, help="The ends of the scale."),
+    _flag(
         "--weight",
         "weights",
         metavar="ERROR=PENALTY",
@@ -77,7 +80,7 @@ _OPTIONS = (
         callback=_weights,
         help="For MQM, such as major=10 or minor/style=0.5.",
     ),
-    click.option(
+    _flag(
         "--field",
         "fields",
         metavar="ROLE=NAME",
@@ -85,25 +88,27 @@ _OPTIONS = (
         callback=named_values,
         help=f"The field for {', '.join(ROLES)}. ROLE= is none.",
     ),
-    click.option(
+    _flag(
         "--columns",
         "across",
-        type=click.Choice(get_args(Across)),
-        help="What the columns of numbers in a wide table are.",
+        metavar="KIND|PATTERN",
+        help="What a wide table's columns are: ratings, raters, systems, or a pattern for their "
+        "names such as 'Q{item}_{system}'.",
     ),
-    click.option(
-        "--labels", metavar="A,B,...", callback=_labels, help="Words that stand for 1, 2, ..."
-    ),
-    click.option(
-        "--same-raters", is_flag=True, help="The nth number of every list is from one rater."
-    ),
-    click.option("--encoding", metavar="NAME", help="That of files without a byte order mark."),
-    click.option("--sheet", metavar="NAME", help="The sheet to read in xlsx workbooks."),
+    _flag("--labels", metavar="A,B,...", callback=_labels, help="Words that stand for 1, 2, ..."),
+    _flag("--same-raters", is_flag=True, help="The nth number of every list is from one rater."),
+    _flag("--encoding", metavar="NAME", help="That of files without a byte order mark."),
+    _flag("--sheet", metavar="NAME", help="The sheet to read in xlsx workbooks."),
 )
 
 
-def ratings_options(command: Command, *, required: bool = True) -> Command:
-    """Add RATINGS... and its flags to a command, which gets them as a `Source`, `ratings`."""
+def ratings_options(
+    command: Command, *, required: bool = True, without: Collection[str] = ()
+) -> Command:
+    """Add RATINGS... and its flags to a command, which gets them as a `Source`, `ratings`.
+
+    `without` are the flags that could not change its results.
+    """
 
     @functools.wraps(command)
     def gather(*arguments: Any, **options: Any) -> None:
@@ -115,15 +120,10 @@ def ratings_options(command: Command, *, required: bool = True) -> Command:
         source = Source(reading=Reading(**taken(Reading)), **taken(Source))
         command(*arguments, ratings=source, **options)
 
-    for option in reversed(_OPTIONS):
-        gather = option(gather)
+    for flag, option in reversed(_OPTIONS):
+        gather = gather if flag in without else option(gather)
     name = "RATINGS..." if required else "[RATINGS]..."
     return click.argument("paths", metavar=name, nargs=-1, required=required)(gather)
-
-
-def optional_ratings_options(command: Command) -> Command:
-    """The same, for a command that can do without ratings."""
-    return ratings_options(command, required=False)
 
 
 def check_target(ratings: Source, path: str | None) -> None:

@@ -1,11 +1,12 @@
 """`textgauge study plan`."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from textgauge.cli.output import emit, format_option
-from textgauge.cli.study.options import optional_ratings_options
+from textgauge.cli.study.options import ratings_options
 from textgauge.study.loading import Source
 from textgauge.study.plan import procedure
 from textgauge.study.plan.api import WORKLOAD
@@ -22,7 +23,7 @@ from textgauge.study.plan.result import tables_of
 )
 @click.option("--win-rate", type=float, metavar="SHARE", help="For preferences; ties count half.")
 @click.option("--systems", default=2, show_default=True, help="How many; all pairs are tested.")
-@click.option("--raters-per-item", type=int, metavar="K", help="By default 1, 2, 3 and 5.")
+@click.option("--raters-per-item", "-k", type=int, metavar="K", help="By default 1, 2, 3 and 5.")
 @click.option("--raters", type=int, metavar="N", help="The people you have, if that is fixed.")
 @click.option("--workload", default=WORKLOAD, show_default=True, help="Ratings from one person.")
 @click.option("--power", default=0.8, show_default=True, help="The chance to find the difference.")
@@ -33,7 +34,7 @@ from textgauge.study.plan.result import tables_of
 )
 @click.option("--ties", type=float, metavar="SHARE", help="With no pilot: the share of ties.")
 @format_option
-@optional_ratings_options
+@partial(ratings_options, required=False, without=("--lower", "--scale"))
 def plan(ratings: Source, format: str, pair: tuple[str, str] | None, **options: Any) -> None:
     """Say how many items and raters it takes to find a difference.
 

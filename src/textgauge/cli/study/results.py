@@ -36,7 +36,7 @@ _VIEWS = {"screen": views.for_screen, "paper": views.for_paper, "data": views.as
     show_default=True,
     help="For testing many pairs.",
 )
-@click.option("--alpha", default=0.05, show_default=True, help="The level of significance.")
+@click.option("--alpha", default=0.05, show_default=True, help="The level of the tests.")
 @click.option(
     "--unit",
     type=click.Choice(get_args(Unit)),

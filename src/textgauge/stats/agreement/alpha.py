@@ -5,14 +5,8 @@ from typing import Final, Literal, get_args
 import numpy as np
 
 from textgauge.stats.agreement.jackknife import corrected, with_interval
-from textgauge.stats.agreement.records import (
-    Agreement,
-    Array,
-    Ratings,
-    numbered,
-    standardized,
-    sums,
-)
+from textgauge.stats.agreement.records import Agreement, Ratings, numbered, standardized, sums
+from textgauge.stats.correlation import Array
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 LEVELS: Final[tuple[Level, ...]] = get_args(Level)

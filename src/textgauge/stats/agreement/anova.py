@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgauge.stats.agreement.records import Array, Indices, sums
+from textgauge.stats.agreement.records import sums
+from textgauge.stats.correlation import Array, Indices
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from textgauge.stats.agreement.records import Agreement, Array
+from textgauge.stats.agreement.records import Agreement
+from textgauge.stats.correlation import Array
 
 _ROUNDING = 1e-12
 

@@ -6,14 +6,8 @@ import numpy as np
 
 from textgauge.stats.agreement.alpha import nominal_sums
 from textgauge.stats.agreement.jackknife import corrected, with_interval
-from textgauge.stats.agreement.records import (
-    Agreement,
-    Array,
-    Ratings,
-    numbered,
-    standardized,
-    sums,
-)
+from textgauge.stats.agreement.records import Agreement, Ratings, numbered, standardized, sums
+from textgauge.stats.correlation import Array
 
 Weights = Literal["linear", "quadratic"]
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from textgauge.errors import InputError
+from textgauge.stats.correlation import Array, Indices
 
-Array = NDArray[np.float64]
-Indices = NDArray[np.intp]
 Labels = Sequence[Any] | NDArray[Any]
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal
+from typing import Any, Final
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
@@ -14,19 +14,34 @@ from textgauge.io import values, vocabulary
 from textgauge.io.rows import Records, plain
 from textgauge.study.judgements import Kind
 
-#: What the columns of numbers in a wide table stand for.
-Across = Literal["ratings", "raters", "systems"]
+#: What the columns of numbers in a wide table can stand for.
+ACROSS: Final = ("ratings", "raters", "systems")
+#: The parts of a pattern for the columns' names, and the role of each.
+PLACEHOLDERS: Final = {"item": "item", "system": "system", "rater": "rater", "rating": "question"}
+#: Names of columns and rows that are worked out from the others.
+SUMMARIES: Final = (
+    *("mean", "average", "avg", "median", "total", "sum", "grandtotal", "majority", "consensus"),
+    *("sd", "std", "stdev", "stddev", "variance", "min", "max", "count", "diff", "difference"),
+)
 
 PERSON: Final = "rater|annotator|worker|judge|evaluator|participant|coder|reviewer|assessor|user"
 _RATERS: Final = [who + end for who in PERSON.split("|") for end in ("", "id", "name", "s", "ids")]
-_ITEMS: Final = "globalsegid sid mrid sentid sentenceid questionid promptid inputid taskid"
+_ITEMS: Final = "globalsegid sid mrid sentid sentenceid questionid promptid inputid taskid example"
 _SECONDS: Final = "seconds duration durationseconds timetaken timespent worktimeinseconds elapsed"
 
 #: For each role that `--field` takes, its usual names; the first that a file has is used.
 ROLES: Final[dict[str, Sequence[str]]] = {
-    "system": (*sheets.SYSTEM, "submissionid"),
+    "system": (*sheets.SYSTEM, "submissionid", "method", "condition"),
     "item": (*sheets.SEGMENT, *_ITEMS.split()),
-    "rater": (*_RATERS, "prolificpid"),
+    "rater": (
+        *_RATERS,
+        "prolificpid",
+        "subjectid",
+        "respondent",
+        "respondentid",
+        "emailaddress",
+        "email",
+    ),
     "question": sheets.NAME,
     "value": (*sheets.VALUE, "judgement", "judgment"),
     "kind": ("kind", "itemtype", "type"),
@@ -47,8 +62,12 @@ KINDS: Final[dict[str, Kind]] = {
     **dict.fromkeys(("degraded", "badref", "bad"), "degraded"),
     **dict.fromkeys(("repeat", "chk"), "repeat"),
 }
-_TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
+TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
+_ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))|Input\..*")
+_THOUSANDS: Final = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+#: A point of a scale with its caption: 5 - Very good, 1 (Poor), Excellent (5).
+_CAPTIONED: Final = re.compile(r"(-?\d+)\s*[-–—=:.()]\s*[^\W\d]\D*|[^\W\d]\D*\((-?\d+)\)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +76,8 @@ class Reading:
 
     #: A field for any of `ROLES`; an empty name turns one off.
     fields: Mapping[str, str] = field(default_factory=dict)
-    across: Across | None = None
+    #: One of `ACROSS`, or a pattern for the names of the columns.
+    across: str | None = None
     #: Words that stand for 1, 2, 3 and so on.
     labels: tuple[str, ...] = ()
     #: Whether the nth number of every list is from the same rater.
@@ -68,6 +88,22 @@ class Reading:
     def __post_init__(self) -> None:
         if unknown := [role for role in self.fields if role not in ROLES]:
             raise InputError(f"--field has no role {quoted(unknown[0])}, only {', '.join(ROLES)}.")
+        parts = re.findall(r"\{(.*?)\}", self.pattern or "")
+        if self.pattern is not None and not 0 < len(parts) == len(PLACEHOLDERS.keys() & parts):
+            raise InputError(
+                f"--columns is {quoted(self.across)}. Give {', '.join(ACROSS)}, or a pattern such "
+                "as 'Q{item}_{system}', with any of {item}, {system}, {rater} and {rating} once."
+            )
+
+    @property
+    def pattern(self) -> str | None:
+        return None if self.across in ACROSS else self.across
+
+
+def identifies(field: str) -> bool:
+    """Whether its numbers are ids, or the inputs of a Mechanical Turk task."""
+    name = plain(field)
+    return not name or bool(_ID.fullmatch(field) or sheets.BOOKKEEPING.fullmatch(name))
 
 
 class Columns:
@@ -89,6 +125,7 @@ class Columns:
         if "item" in self.roles and "item" not in reading.fields:
             self._prefer_shared_item()
         self._points = {label.casefold(): k for k, label in enumerate(reading.labels, start=1)}
+        self._commas: bool | None = None
 
     def _prefer_shared_item(self) -> None:
         """An `id` may only number the rows, beside a field that rows about one input share."""
@@ -156,13 +193,20 @@ class Columns:
         text = values.label(cell).casefold()
         if text in self._points:
             return self._points[text]
-        if text in _MISSING or text in _TRUTHS:
-            return _TRUTHS.get(text)
+        if text in MISSING or text in TRUTHS:
+            return TRUTHS.get(text)
         digits = unicodedata.normalize("NFKC", text).replace("−", "-")
-        # A comma before three digits might separate thousands.
-        decimal = re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", digits)
+        if captioned := _CAPTIONED.fullmatch(digits):
+            digits = captioned[1] or captioned[2]
+        elif re.fullmatch(r"-?\d+,\d+", digits):
+            if _THOUSANDS.fullmatch(digits) and not self._has_decimal_commas():
+                raise InputError(
+                    f"{self.records.place(row)}: {quoted(cell)} in {quoted(name)} may have a "
+                    "decimal comma or one for thousands. Write a point for it, or take it out."
+                )
+            digits = digits.replace(",", ".")
         with suppress(ValueError):
-            if "_" not in text and math.fabs(number := float(decimal)) < 1e100:
+            if "_" not in text and math.fabs(number := float(digits)) < 1e100:
                 return number
         known = f"among {listed(self.reading.labels, 12)}" if self._points else "a finite number"
         raise InputError(
@@ -170,8 +214,17 @@ class Columns:
             "or leave a gap. If ratings are words, list them from worst to best with --labels."
         )
 
+    def _has_decimal_commas(self) -> bool:
+        """Whether some cell's comma can be nothing else."""
+        if self._commas is None:
+            cells = (values.label(cell) for row in self.records.rows for cell in row.values())
+            commas = (cell for cell in cells if re.fullmatch(r"-?\d+,\d+", cell))
+            self._commas = not all(map(_THOUSANDS.fullmatch, commas))
+        return self._commas
+
     def holds_ratings(self, name: str) -> bool:
         cells = (c for cell in self.cells(name) for c in sheets.raters_in(cell))
-        words = [text for c in cells if (text := values.label(c).casefold()) not in _MISSING]
-        worded = sum(word in self._points or word in _TRUTHS for word in words)
-        return 2 * worded > len(words) or sheets.is_numeric(self.records, name)
+        words = [text for c in cells if (text := values.label(c).casefold()) not in MISSING]
+        worded = (w in self._points or w in TRUTHS or _CAPTIONED.fullmatch(w) for w in words)
+        counts = (bool(own) or word.isdecimal() for word, own in zip(words, worded, strict=True))
+        return 2 * sum(counts) > len(words) or sheets.is_numeric(self.records, name)

@@ -1,7 +1,7 @@
 """Ratings that are numbers: nested as in rated.jsonl, one to a row, or across the columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Final
 
@@ -9,7 +9,7 @@ from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, Across
+from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, SUMMARIES, TRUTHS, identifies
 from textgauge.study.files.presence import read_presence
 from textgauge.study.files.rows import Rows
 from textgauge.study.judgements import Question
@@ -21,7 +21,6 @@ _DESCRIBING: Final = re.compile(
     r"rid|trust|rank|length|size|age|year|date|batch|round|order|position|idx|logprobs?|tokens|words|"
     r"line(number|no)?|split|fold|seed|row|no|number"
 )
-_ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))")
 #: rater1, Annotator B, fluency_r2, judge_3_fluency.
 _OF_RATER: Final = re.compile(
     rf"(?:(?P<before>.+?)[\W_]+)??(?P<rater>(?:{PERSON}|expert)(?:[\W_]*\d+|[\W_]+[^\W_]+|[a-h])|"
@@ -50,13 +49,17 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
         held = {cell[1].casefold() for cell in cells}
         chosen = {name.casefold() for name in names}
         chosen = chosen if names and chosen <= held and "kind" not in columns.roles else held
+        words: dict[str, dict[str, int]] = {}
         for row, name, system, rater, cell in cells:
             for who, entry in (
                 _entries(rows, row, name, rater, cell) if name.casefold() in chosen else ()
             ):
+                words.setdefault(name, {}).setdefault(values.label(entry).casefold(), row)
                 if (value := columns.number(entry, row, name)) is not None:
                     systems = (system,) if system else rows.system(row)
                     rows.add(row, question(name), systems, who, value=value)
+        for name, own in words.items():
+            _check_one_scale(rows, name, own)
 
     read(list(_nested_cells(rows)))
     read_presence(rows)
@@ -67,6 +70,7 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
         fields = _fields_of_ratings(rows, wanted)
     default = names[0] if len(names) == 1 else "rating"
     asked = columns.required(columns.roles["question"]) if _is_long(rows, fields) else None
+    fields = _without_summaries(rows, fields, wanted, asked)
     meanings = zip(fields, _meanings(rows, fields, asked), strict=True)
     columns.used.update(fields)
     read(
@@ -76,6 +80,39 @@ def read_numbers(rows: Rows, names: Sequence[str]) -> None:
             for i, cell in enumerate(columns.cells(field))
         ]
     )
+
+
+def _check_one_scale(rows: Rows, name: str, words: Mapping[str, int]) -> None:
+    """Among the points of a scale, `no` is no 0, and among its words `none` is no gap."""
+    labels = {label.casefold() for label in rows.columns.reading.labels}
+    numbers = {rows.columns.number(word, row, name) for word, row in words.items()}
+    worded = not labels.isdisjoint(words)
+    for word, row in words.items():
+        stray = (word in TRUTHS and numbers - {0, 1, None}) or (
+            worded and word in (*TRUTHS, "none")
+        )
+        if stray and word not in labels:
+            raise InputError(
+                f"{rows.records.place(row)}: {quoted(word)} is not on the scale of the other "
+                f"ratings of {quoted(name)}. Mend it, leave a gap, or give its place with --labels."
+            )
+
+
+def _without_summaries(
+    rows: Rows, fields: list[str], wanted: set[str], asked: Sequence[str] | None
+) -> list[str]:
+    """A mean beside the columns of raters or of systems is not one more of them."""
+    derived = [f for f in fields if plain(f) in SUMMARIES and plain(f) not in wanted]
+    rest = [field for field in fields if field not in derived]
+    stated = rows.columns.reading.across in ("raters", "systems")
+    if derived and len(rest) > 1 and (stated or asked or all(map(_OF_RATER.fullmatch, rest))):
+        rows.columns.used.update(derived)
+        rows.warnings.append(
+            f"{rows.records.name}: {listed([quoted(f) for f in derived])} seemed to be worked out "
+            "from the other columns, and did not count."
+        )
+        return rest
+    return fields
 
 
 def _nested_cells(rows: Rows) -> Iterator[_Cell]:
@@ -144,7 +181,7 @@ def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:
         name = plain(field)
         if field == value or name in wanted:
             return True
-        if field in columns.used or _identifies(field) or vocabulary.names_text(name):
+        if field in columns.used or identifies(field) or vocabulary.names_text(name):
             return False
         describes = _DESCRIBING.fullmatch(name) or name in (*LOGPROB, *LENGTH)
         return not describes and columns.holds_ratings(field)
@@ -155,7 +192,7 @@ def _fields_of_ratings(rows: Rows, wanted: set[str]) -> list[str]:
 def note_unread(rows: Rows, names: Sequence[str]) -> None:
     """Warn of the columns of a table that might have been ratings, or have told ratings apart."""
     columns, records = rows.columns, rows.records
-    free = [f for f in records.fields if f not in columns.used and not _identifies(f)]
+    free = [f for f in records.fields if f not in columns.used and not identifies(f)]
     numeric = [field for field in free if columns.holds_ratings(field)]
     if numeric and records.tabular and not names:
         rows.warnings.append(
@@ -167,12 +204,27 @@ def note_unread(rows: Rows, names: Sequence[str]) -> None:
             columns.labels(columns.roles.get(r)) for r in ("system", "rater", "question", "kind")
         )
         others = [f for f in free if f not in numeric and not sheets.OF_RATER.search(plain(f))]
+        before = len(rows.warnings)
         sheets.note_mixed_rows(records, others, list(zip(rows.items, *who, strict=True)))
+        worded = [quoted(field) for field in others if _seems_worded(rows, field)]
+        if worded and records.tabular and not names and len(rows.warnings) == before:
+            rows.warnings.append(
+                f"{records.name}: {listed(worded)} held words, and did not count. If those are "
+                "ratings, list them from worst to best with --labels."
+            )
 
 
-def _identifies(field: str) -> bool:
-    name = plain(field)
-    return not name or bool(_ID.fullmatch(field) or sheets.BOOKKEEPING.fullmatch(name))
+def _seems_worded(rows: Rows, field: str) -> bool:
+    """A few short words, which do not follow from the item, the system or the rater."""
+    words = rows.columns.labels(field)
+    kinds = set(words) - {""}
+    if not 1 < len(kinds) <= min(11, len(words) / 3) or max(map(len, kinds)) > 40:
+        return False
+    keys = (
+        rows.items,
+        *(rows.columns.labels(rows.columns.roles.get(r)) for r in ("system", "rater")),
+    )
+    return all(len(set(zip(own, words, strict=True))) > len(set(own)) for own in keys)
 
 
 def _is_long(rows: Rows, fields: Sequence[str]) -> bool:
@@ -184,6 +236,11 @@ def _is_long(rows: Rows, fields: Sequence[str]) -> bool:
     stated = rows.columns.reading.across in ("raters", "systems")
     of_raters = all(_OF_RATER.fullmatch(own) for own in fields)
     if sure or stated or of_raters or fields == [rows.columns.roles.get("value")]:
+        if not sure and plain(field) == "name":
+            rows.warnings.append(
+                f"{rows.records.name}: {quoted(field)} was taken to name the rating. If it names "
+                f"the rater or the system, give --field rater={field} or --field system={field}."
+            )
         return True
     rows.columns.used.discard(field)
     return False
@@ -194,7 +251,7 @@ def _meanings(
 ) -> list[tuple[str | None, str | None, str | None]]:
     """For each column the rating, the system and the rater that its name stands for, if any."""
     roles, name = rows.columns.roles, rows.records.name
-    across: Across | None = rows.columns.reading.across
+    across = rows.columns.reading.across
     if fields == [roles.get("value")]:
         return [(fields[0], None, None)]
     if across in (None, "raters") and "rater" not in roles and not rows.questions:
@@ -216,7 +273,8 @@ def _meanings(
         rows.warnings.append(
             f"{name} has no 'system' field, so the columns {listed([quoted(f) for f in fields])} "
             "were taken to be ratings of one system. If they are systems or raters, say so with "
-            "--columns systems or --columns raters."
+            "--columns systems or --columns raters; if their names hold the item, give a pattern "
+            "such as --columns 'Q{item}_{system}'."
         )
     if across == "systems":
         rows.texts = [None] * len(rows.texts)

@@ -7,16 +7,23 @@ from dataclasses import replace
 from itertools import chain
 
 from textgauge.errors import InputError, listed, quoted
-from textgauge.io import values
 from textgauge.io.content import read_content, shown
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import format_of
 from textgauge.io.records import parse_records
-from textgauge.io.rows import Records, plain
+from textgauge.io.rows import Records
 from textgauge.study.files import long_table
 from textgauge.study.files.columns import ROLES, Columns, Reading
 from textgauge.study.files.numbers import note_unread, read_numbers
-from textgauge.study.files.preferences import COMPARING, read_preferences
+from textgauge.study.files.platforms import without_bookkeeping
+from textgauge.study.files.preferences import read_preferences
+from textgauge.study.files.reshaping import (
+    by_pattern,
+    one_hot_joined,
+    selected,
+    unfolded,
+    without_summaries,
+)
 from textgauge.study.files.rows import Rows
 from textgauge.study.files.spans import read_spans
 from textgauge.study.judgements import Ratings
@@ -32,29 +39,34 @@ def read_outside(path: AnyPath, names: Sequence[str], reading: Reading) -> list[
     records = parse_records(content, name, format, asked, reading.encoding, reading.sheet)
     if records.tabular:
         _unescape(records)
-    columns = Columns(_unfolded(records), reading)
+        named = [*names, *reading.fields.values()]
+        records = without_summaries(without_bookkeeping(records, named))
+    if not records.rows:
+        raise InputError(f"{name} has no rows of ratings under its header.")
+    columns = Columns(one_hot_joined(records, r"(winner)_(.+)"), reading)
+    if reading.pattern:
+        columns = by_pattern(columns, reading.pattern, names[0] if len(names) == 1 else "rating")
+    elif (records := unfolded(columns)) is not columns.records:
+        columns = Columns(records, reading)
     studies = columns.labels(columns.roles.get("study"))
     if len(set(studies)) == 1:
         return [_read(columns, names)]
     found = []
     for study in dict.fromkeys(studies):
-        part = _selected(columns.records, [i for i, own in enumerate(studies) if own == study])
-        ratings = _read(Columns(part, reading), names)
+        part = selected(columns.records, [i for i, own in enumerate(studies) if own == study])
+        ratings = _read(Columns(part, columns.reading), names)
         found.append(replace(ratings, name=f"{name} (study {study or 'unnamed'})"))
     return found
 
 
 def _read(columns: Columns, names: Sequence[str]) -> Ratings:
     records, rows = columns.records, Rows(columns)
-    only = names[0] if len(names) == 1 else None
     if long_table.is_long_table(records):
         long_table.read_long_table(rows)
     elif records.among(["severity"]) and not columns.holds_ratings(records.among(["severity"])[0]):
         read_spans(rows, "mqm")
     else:
-        fields = filter(None, map(records.find, names))
-        numbers = any(plain(f) not in COMPARING and columns.holds_ratings(f) for f in fields)
-        if numbers or columns.reading.across or not read_preferences(rows, only):
+        if columns.reading.across or not read_preferences(rows, names):
             read_numbers(rows, names)
         note_unread(rows, names)
     if not rows.judgements:
@@ -85,42 +97,9 @@ def _near_namesakes(rows: Rows) -> Iterator[str]:
             )
 
 
-def _selected(records: Records, rows: Sequence[int]) -> Records:
-    return replace(
-        records,
-        rows=[records.rows[i] for i in rows],
-        lines=[records.lines[i] for i in rows],
-        warnings=list(records.warnings),
-    )
-
-
 def _unescape(records: Records) -> None:
     """Take off the apostrophe that keeps a spreadsheet from running a text as a formula."""
     for row in records.rows:
         for field, cell in row.items():
             if cell and cell[0] == "'" and re.match(r"'(\s*[=+\-@]|[\t\r])", cell):
                 row[field] = cell[1:]
-
-
-def _unfolded(records: Records) -> Records:
-    """A row with sys1, sys2, ... and quality1, quality2, ... becomes one row for each system."""
-    numbered: dict[str, dict[str, str]] = {}
-    for field in records.fields:
-        if match := re.fullmatch(r"(.*?[^\W\d_])[\W_]*(\d+)", field):
-            numbered.setdefault(match[1], {})[match[2]] = field
-    systems = next((own for stem, own in numbered.items() if plain(stem) in ROLES["system"]), {})
-    stems = {stem: own for stem, own in numbered.items() if own.keys() == systems.keys()}
-    chosen = records.among(COMPARING)
-    if len(systems) < 2 or len(stems) < 2 or chosen:
-        return records
-    folded = {field for own in stems.values() for field in own.values()}
-    rows, lines = [], []
-    for row, line in zip(records.rows, records.lines, strict=True):
-        common = {field: cell for field, cell in row.items() if field not in folded}
-        for place, field in systems.items():
-            if values.label(row.get(field)):
-                # RankME's files call each system's output its `ref`.
-                own = {"output" if s == "ref" else s: row.get(f[place]) for s, f in stems.items()}
-                rows.append(common | own)
-                lines.append(line)
-    return replace(records, rows=rows, lines=lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -10,10 +10,11 @@ import numpy as np
 from textgauge.errors import InputError, counted, quoted
 from textgauge.run.scored import system_named
 from textgauge.stats.agreement.anova import two_way
-from textgauge.stats.agreement.records import Array, Indices, numbered, sums
+from textgauge.stats.agreement.records import numbered, sums
+from textgauge.stats.correlation import Array, Indices
 from textgauge.stats.planning import Spread
 from textgauge.study.judgements import COMPARATIVE, Ratings
-from textgauge.study.values import Observations, observations
+from textgauge.study.values import Observations, observations, pairs_of
 
 #: The share of ratings that must be matched, for one rater to count as rating both outputs.
 _MATCHED: Final = 0.8
@@ -92,10 +93,9 @@ def _of_preferences(
 ) -> Pilot | None:
     def duels() -> Iterator[tuple[str, str, str, float]]:
         for k, j in enumerate(ratings.counted(question)):
-            ranked = sorted(zip(j.systems, j.ranks, strict=False))
-            for (a, own), (b, other) in combinations(ranked, 2):
-                if a != b and (not pair or {a, b} == set(pair)):
-                    yield repr((a, b)), j.item, repr(j.rater or k), np.sign(other - own) / 2
+            for a, b, win in pairs_of(ratings, j):
+                if not pair or {a, b} == set(pair):
+                    yield repr((a, b)), j.item, repr(j.rater or k), win - 0.5
 
     if not (rows := list(duels())):
         return None

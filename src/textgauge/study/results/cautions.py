@@ -1,5 +1,6 @@
 """What makes ratings mislead."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Final
 
@@ -17,6 +18,10 @@ from textgauge.study.values import Observations
 _WILD: Final = 25
 #: With fewer raters than this, intervals were too narrow in simulations.
 _FEW_RATERS: Final = 4
+#: Words in the name of a rating that is likely to be better when lower.
+_FALLING: Final = re.compile(
+    r"rank(s|ing)?|errors?|mistakes?|penalty|h?ter|edits|hallucinat\w+|toxic\w*", re.IGNORECASE
+)
 
 
 def about_scale(question: Question, seen: Observations) -> Iterator[str]:
@@ -50,6 +55,36 @@ def about_scale(question: Question, seen: Observations) -> Iterator[str]:
                 f"{name} seems to be unbounded: it has {farthest(wild)}, while most lie from "
                 f"{low:g} to {high:g}. {advice}"
             )
+        elif code := _missing_code(values):
+            yield (
+                f"In {name}, the means include {counted(int(np.sum(values == code)), 'rating')} "
+                f"of {code:g}, far from the rest. If that is a slip or stands for no answer, "
+                "leave a gap."
+            )
+
+
+def _missing_code(values: Array) -> float | None:
+    """An outermost value such as -99 or 999, or the 44 that was typed for a 4."""
+    points = np.unique(values)
+    if len(points) < 4:
+        return None
+    lowest, highest = float(points[0]), float(points[-1])
+    if lowest in (-1, -9, -99, -999, -9999) and points[1] >= 0 and highest >= 3:
+        return lowest if (lowest, points[1]) != (-1, 0) or highest > 10 else None
+    gap, span = highest - points[-2], points[-2] - lowest
+    if highest in (9, 99, 999, 9999):
+        return highest if gap >= span else None
+    return highest if len(points) <= 12 and gap > 2 * span and points[-2] <= 10 else None
+
+
+def about_direction(question: Question, seen: Observations) -> Iterator[str]:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", question.name)
+    falling = question.protocol == "number" and any(map(_FALLING.fullmatch, words))
+    if falling and question.higher_is_better and not question.labels and seen.value.max() > 0:
+        yield (
+            f"Higher was taken to be better in {question.name}. If it is worse, give --lower "
+            f"{question.name}."
+        )
 
 
 def about_design(question: Question, seen: Observations) -> Iterator[str]:
@@ -94,7 +129,7 @@ def about_outcome(outcome: Outcome) -> Iterator[str]:
     for (what, reason), keys in reasons.items():
         which = f" ({listed(keys, 3)})" * (len(keys) < len(outcome.agreement))
         yield f"Agreement on {{}} {what}{which}: {reason}."
-    if bare := [s.system for s in outcome.standings if s.interval is None]:
+    if bare := [s.system for s in outcome.standings if not (s.interval or s.strength_interval)]:
         yield (
             f"In {{}}, there is no interval for {listed(bare)}: that takes two {outcome.unit}s or "
             "more, and ratings that vary."

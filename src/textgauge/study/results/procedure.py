@@ -28,7 +28,7 @@ def analyse(ratings: Ratings, settings: Settings) -> StudyResults:
         if settings.standardize:
             warnings += _check_standardizing(question, seen)
         about_scale = list(cautions.about_scale(question, seen))
-        warnings += about_scale
+        warnings += [*about_scale, *cautions.about_direction(question, seen)]
         unit, units = units_of(ratings, seen, settings)
         basis, standings, pairs = rank(ratings, question, seen, units, settings, warnings)
         outcomes[name] = Outcome(

@@ -45,13 +45,14 @@ def rank(
     elif seen.rater.min() >= 0:
         estimates["z"] = mean_estimates(*design, seen.z_scores())
         basis = "z" if settings.standardize else "mean"
+    plain = basis == "mean" and question.protocol not in COMPARATIVE
     if settings.ignore_raters:
         estimates = {key: replace(own, components=()) for key, own in estimates.items()}
-    elif basis == "mean" and (factor := _widening(estimates[basis])) >= 2:
+    elif plain and (factor := _widening(estimates[basis])) >= 2:
         warnings.append(
-            f"In {question.name}, raters differ so much that the interval of a typical difference "
-            f"is {factor:.1f} times as wide as the items alone would make it. --standardize takes "
-            "out their leniency; --ignore-raters tests as if they did not differ."
+            f"In {question.name}, the raters are so few or so unlike that a typical difference's "
+            f"interval is {factor:.1f} times as wide as the items alone would make it. "
+            "--standardize takes out their leniency; --ignore-raters tests as if all were alike."
         )
     standings = _standings(ratings, question, seen, estimates)
 

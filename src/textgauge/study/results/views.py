@@ -128,7 +128,7 @@ def ranking(outcome: Outcome) -> Table:
         columns.append((_column(outcome, basis, f"{name} [95% interval]"), figures))
     if outcome.unbounded:
         columns.append((Column("median", 2), [s.median for s in own]))
-    if outcome.basis == "mean" and outcome.raters > 1 and own[0].z is not None:
+    if outcome.basis == "mean" and min(outcome.raters, len(own)) > 1 and own[0].z is not None:
         columns.append((Column("z", 3, 2), [s.z for s in own]))
     if own[0].majority is not None and any(s.ratings > s.outputs for s in own):
         columns.append((Column("by majority", 3, 2), [s.majority for s in own]))
