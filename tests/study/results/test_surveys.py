@@ -91,6 +91,7 @@ def test_layout(results, layout):
         + [f"{i},a,b,{int(w == 'a')},{int(w == 'b')},0" for i, w, _ in WINS],
         ["id,system_a,system_b,preference", "0,a,b,NA"]
         + [f"{i},{x},{w},Right is better" for i, w, x in WINS],
+        ["id,condition,winner,loser", *(f"{i},paid,{w},{x}" for i, w, x in WINS)],
         ["id,preference", *(f"{i},{w}" for i, w, _ in WINS)],
     ],
 )
@@ -160,3 +161,14 @@ def test_the_end_of_a_scale_is_no_code(results, cells):
 )
 def test_refusals(cli, write, lines, flags, message):
     assert message in cli("study", "results", write("r.csv", lines), *flags).refusal
+
+
+def test_other_commands_read_a_batch(cli, write):
+    outputs = [
+        {"id": i, "system": s, "hypothesis": " ".join(WORDS[: own[0]]), "references": ["bad fair"]}
+        for (i, s), own in CELLS.items()
+    ]
+    rows = write("o.jsonl", list(map(json.dumps, outputs)))
+    answers = write("batch.csv", batch("Answer.fluency", str))
+    found = cli("correlate", rows, "-m", "chrf", "--ratings", answers, "-f", "json").json
+    assert {row["rating"] for row in found["correlations"]} == {"fluency"}

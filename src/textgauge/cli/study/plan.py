@@ -7,6 +7,7 @@ import click
 
 from textgauge.cli.output import emit, format_option
 from textgauge.cli.study.options import ratings_options
+from textgauge.errors import InputError
 from textgauge.study.loading import Source
 from textgauge.study.plan import procedure
 from textgauge.study.plan.api import WORKLOAD
@@ -41,6 +42,8 @@ def plan(ratings: Source, format: str, pair: tuple[str, str] | None, **options: 
     RATINGS... are a pilot: a study, or ratings made elsewhere. --difference needs one;
     --effect-size and --win-rate do not.
     """
+    if not ratings.paths and ratings.names:
+        raise InputError("--rating chooses among a pilot's ratings. Give the pilot too.")
     wishes = procedure.Wishes(pair=pair or (), **options)
     found = procedure.plan(ratings.load() if ratings.paths else None, wishes)
     emit(format, found.to_dict, lambda _: tables_of(found))

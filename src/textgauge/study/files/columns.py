@@ -20,18 +20,21 @@ ACROSS: Final = ("ratings", "raters", "systems")
 PLACEHOLDERS: Final = {"item": "item", "system": "system", "rater": "rater", "rating": "question"}
 #: Names of columns and rows that are worked out from the others.
 SUMMARIES: Final = (
-    *("mean", "average", "avg", "median", "total", "sum", "grandtotal", "majority", "consensus"),
-    *("sd", "std", "stdev", "stddev", "variance", "min", "max", "count", "diff", "difference"),
+    *("mean", "average", "avg", "median", "total", "sum", "grandtotal"),
+    *("sd", "std", "stdev", "stddev", "variance", "count", "diff", "difference"),
 )
 
 PERSON: Final = "rater|annotator|worker|judge|evaluator|participant|coder|reviewer|assessor|user"
 _RATERS: Final = [who + end for who in PERSON.split("|") for end in ("", "id", "name", "s", "ids")]
 _ITEMS: Final = "globalsegid sid mrid sentid sentenceid questionid promptid inputid taskid example"
+#: These name the system only in a file in which nothing else might.
+_TREATMENTS: Final = ("method", "condition")
+_OF_SYSTEMS: Final = re.compile("sys|model|winner|better|chosen|prefer|choice|best")
 _SECONDS: Final = "seconds duration durationseconds timetaken timespent worktimeinseconds elapsed"
 
 #: For each role that `--field` takes, its usual names; the first that a file has is used.
 ROLES: Final[dict[str, Sequence[str]]] = {
-    "system": (*sheets.SYSTEM, "submissionid", "method", "condition"),
+    "system": (*sheets.SYSTEM, "submissionid", *_TREATMENTS),
     "item": (*sheets.SEGMENT, *_ITEMS.split()),
     "rater": (
         *_RATERS,
@@ -40,7 +43,6 @@ ROLES: Final[dict[str, Sequence[str]]] = {
         "respondent",
         "respondentid",
         "emailaddress",
-        "email",
     ),
     "question": sheets.NAME,
     "value": (*sheets.VALUE, "judgement", "judgment"),
@@ -64,7 +66,7 @@ KINDS: Final[dict[str, Kind]] = {
 }
 TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
-_ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))|Input\..*")
+_ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))|(?i:input)\..*")
 _THOUSANDS: Final = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 #: A point of a scale with its caption: 5 - Very good, 1 (Poor), Excellent (5).
 _CAPTIONED: Final = re.compile(r"(-?\d+)\s*[-–—=:.()]\s*[^\W\d]\D*|[^\W\d]\D*\((-?\d+)\)")
@@ -152,6 +154,9 @@ class Columns:
         column = self.records.column(name)
         if all(cell in (None, "") for cell in column):
             return False
+        if role == "system" and plain(name) in _TREATMENTS:
+            others = any(_OF_SYSTEMS.search(plain(own)) for own in self.records.fields)
+            return not others and self.reading.across != "systems"
         if role == "question":
             return sheets.names_ratings(self.records, name) and not self._is_worded_value(name)
         if role == "kind":

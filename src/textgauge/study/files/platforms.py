@@ -39,7 +39,9 @@ _OF_PAGES: Final = ("firstclick", "lastclick", "pagesubmit", "clickcount", "disp
 def without_bookkeeping(records: Records, named: Collection[str]) -> Records:
     """The fields that the user has `named` stay as they are."""
     fields, kept = set(map(plain, records.fields)), set(map(plain, named))
-    if {"hitid", "workerid"} <= fields and any(f.startswith("Answer.") for f in records.fields):
+    if {"hitid", "workerid"} <= fields and any(
+        f.lower().startswith("answer.") for f in records.fields
+    ):
         return _of_mturk(records, kept)
     if {"responseid", "startdate", "enddate"} <= fields:
         return _of_qualtrics(records, kept)
@@ -48,23 +50,24 @@ def without_bookkeeping(records: Records, named: Collection[str]) -> Records:
 
 def _of_mturk(records: Records, kept: Collection[str]) -> Records:
     rows = [dict(_with_form_answers(row)) for row in records.rows]
-    records = one_hot_joined(replace(records, rows=rows), r"(Answer\..+)\.([^.]+)")
+    records = one_hot_joined(replace(records, rows=rows), r"(?i)(answer\..+)\.([^.]+)")
     names = {f: f for f in records.fields if plain(f) in (*kept, "workerid", "worktimeinseconds")}
     roles = set(chain(*ROLES.values()))
-    for prefix in ("Answer.", "Input."):
+    for prefix in ("answer.", "input."):
         for field in records.fields:
-            if field.startswith(prefix) and field not in names:
-                short = field.removeprefix(prefix)
+            if field.lower().startswith(prefix) and field not in names:
+                short = field[len(prefix) :]
                 # A number that was put in is no rating, and keeps the prefix that says so.
-                given = prefix == "Input." and is_numeric(records, field)
+                given = prefix == "input." and is_numeric(records, field)
                 clash = short in names.values() or (given and plain(short) not in (*roles, *kept))
                 names[field] = field if clash else short
+    status = records.find("AssignmentStatus") or ""
     telling = {*ROLES["item"], *ROLES["source"], *ROLES["references"]}
     if telling.isdisjoint(map(plain, names.values())):
         names.setdefault(records.among(["hitid"])[0], "id")
     rows = [
         {name: row.get(field, "") for field, name in names.items()}
-        | ({"excluded": "rejected"} if row.get("AssignmentStatus") == "Rejected" else {})
+        | ({"excluded": "rejected"} if plain(row.get(status, "")) == "rejected" else {})
         for row in records.rows
     ]
     return replace(records, rows=rows)
@@ -81,7 +84,7 @@ def _with_form_answers(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value if isinstance(value, str) else json.dumps(value)
 
     for field, cell in row.items():
-        if field == "Answer.taskAnswers":
+        if plain(field) == "answertaskanswers":
             with suppress(ValueError, TypeError, RecursionError):
                 (answers,) = json.loads(cell or "[{}]")
                 yield from flat("Answer", answers)

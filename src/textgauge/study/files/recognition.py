@@ -13,6 +13,8 @@ from textgauge.study.store.location import is_study
 #: The first key of the document, whose value is the version of the format.
 ARCHIVE_KEY: Final = "textgauge_ratings"
 _GLANCE: Final = 4096
+_OF_MQM: Final = {"category", "severity", "rater", "target"}
+_OF_MTURK: Final = {"hitid", "workerid", "assignmentstatus"}
 
 
 def is_archive(path: AnyPath) -> bool:
@@ -25,7 +27,7 @@ def holds_judgements(path: AnyPath) -> bool:
         return True
     header = _ends(path).partition(b"\n")[0].decode("utf-8-sig", "replace").lower()
     fields = {field.strip('" \r') for field in re.split("[,;\t]", header)}
-    return fields >= JUDGEMENT_TABLE or fields >= {"category", "severity", "rater", "target"}
+    return any(fields >= own for own in (JUDGEMENT_TABLE, _OF_MQM, _OF_MTURK))
 
 
 def _ends(path: AnyPath) -> bytes:

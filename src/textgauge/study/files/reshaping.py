@@ -13,6 +13,7 @@ from textgauge.study.files.preferences import COMPARING
 
 #: sys1, quality_2, model_a, score_left.
 _PLACED: Final = re.compile(r"(.*?[^\W\d_])(?:[\W_]*(\d+)|[\W_]+([a-h]|left|right))", re.IGNORECASE)
+_MOST_SYSTEMS: Final = 30
 _TICKS: Final = {"true": True, "1": True, "false": False, "0": False, "": False}
 
 
@@ -26,10 +27,12 @@ def selected(records: Records, rows: Sequence[int]) -> Records:
 
 
 def without_summaries(records: Records) -> Records:
-    """A spreadsheet may end in rows of means or totals, which say so in their first filled cell."""
+    """A spreadsheet may end in rows of means or totals, which say so in their id or first cell."""
+    ids = records.among(ROLES["item"])[:1]
 
     def label(row: int) -> str:
-        return next(filter(None, map(values.label, records.rows[row].values())), "")
+        cells = (*map(records.rows[row].get, ids), *records.rows[row].values())
+        return next(filter(None, map(values.label, cells)), "")
 
     end = len(records.rows)
     while end > 1 and plain(label(end - 1)) in SUMMARIES:
@@ -81,6 +84,9 @@ def unfolded(columns: Columns) -> Records:
     stems = {stem: own for stem, own in placed.items() if own.keys() == systems.keys()}
     beside = (field for stem, own in stems.items() if stem != named for field in own.values())
     if len(systems) < 2 or records.among(COMPARING) or not any(map(columns.holds_ratings, beside)):
+        return records
+    names = {name for field in systems.values() for name in columns.labels(field)}
+    if len(names) > max(_MOST_SYSTEMS, len(records.rows)):  # they are the outputs
         return records
     folded = {field for own in stems.values() for field in own.values()}
     rows, lines = [], []
