@@ -33,7 +33,7 @@ def bradley_terry(
         return Fit(None)
     if separated := not _connected(won, "strong"):
         won += 0.5 * (won + won.T > 0)
-    strengths, inverse = _maximize(won)
+    strengths, inverse = _maximize(won, np.zeros(count))
 
     chances = _chances(strengths)[first, second]
     systems, items, raters = np.concatenate([first, second]), np.tile(items, 2), np.tile(raters, 2)
@@ -63,7 +63,8 @@ def _likelihood_over_wald(
     merged = np.arange(len(won))
     merged[second] = first
     members = np.eye(len(won) - 1)[joint(merged)]
-    equal = members @ _maximize(members.T @ won @ members)[0]
+    start = strengths @ members / members.sum(axis=0)
+    equal = members @ _maximize(members.T @ won @ members, start)[0]
     variance = inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
     return float(np.sqrt(2 * max(0, _loss(won, equal) - _loss(won, strengths)) * variance) / gap)
 
@@ -116,9 +117,9 @@ def _chances(strengths: Array) -> Array:
     return chances
 
 
-def _maximize(won: Array) -> tuple[Array, Array]:
+def _maximize(won: Array, start: Array) -> tuple[Array, Array]:
     """By Newton's method. Also gives the inverse of the information."""
-    met, strengths = won + won.T, np.zeros(len(won))
+    met, strengths = won + won.T, start.copy()
 
     for _ in range(200):
         chances = _chances(strengths)

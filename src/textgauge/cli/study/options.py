@@ -120,10 +120,11 @@ def ratings_options(
         source = Source(reading=Reading(**taken(Reading)), **taken(Source))
         command(*arguments, ratings=source, **options)
 
+    decorated: Command = gather
     for flag, option in reversed(_OPTIONS):
-        gather = gather if flag in without else option(gather)
+        decorated = decorated if flag in without else option(decorated)
     name = "RATINGS..." if required else "[RATINGS]..."
-    return click.argument("paths", metavar=name, nargs=-1, required=required)(gather)
+    return click.argument("paths", metavar=name, nargs=-1, required=required)(decorated)
 
 
 def check_target(ratings: Source, path: str | None) -> None:

@@ -193,6 +193,8 @@ def note_unread(rows: Rows, names: Sequence[str]) -> None:
     """Warn of the columns of a table that might have been ratings, or have told ratings apart."""
     columns, records = rows.columns, rows.records
     free = [f for f in records.fields if f not in columns.used and not identifies(f)]
+    if records.among(LOGPROB):  # for HUSE
+        free = [field for field in free if plain(field) not in (*LOGPROB, *LENGTH)]
     numeric = [field for field in free if columns.holds_ratings(field)]
     if numeric and records.tabular and not names:
         rows.warnings.append(

@@ -146,7 +146,10 @@ def _analysis(findings: Findings) -> Iterator[str]:
         first = " standardised for each rater and" * any(o.basis == "z" for o in outcomes)
         yield f"Ratings were{first} averaged for each output, and then for each system."
     if any(o.basis == "strength" for o in outcomes):
-        yield "A Bradley-Terry model was fitted to the pairs compared, with a tie as half a win."
+        yield (
+            "A Bradley-Terry model was fitted to the pairs compared, with a tie as half a win, and "
+            "its test statistics were taken from the likelihood ratio."
+        )
     yield f"The 95% intervals allow for the sampling of {sampled(findings)}."
     if any(o.pairs for o in outcomes):
         yield (
