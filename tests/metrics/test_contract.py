@@ -15,7 +15,7 @@ from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
 OPTIONS = {
-    "faithfulness": {"overflow": "cut"},
+    "faithfulness": {"overflow": "cut", "model": UNDECIDED_JUDGE},
     "bertscore": {"model": "distilbert-base-uncased"},
     # With units unset, it would do without whichever input a test takes away.
     "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
