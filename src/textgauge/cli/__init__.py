@@ -1,6 +1,5 @@
 """The `textgauge` command: parse, call the library, print."""
 
-import importlib
 import io
 import logging
 import os
@@ -9,6 +8,7 @@ import sys
 import click
 
 from textgauge._version import __version__
+from textgauge.cli.groups import LazyGroup
 from textgauge.errors import InputError
 from textgauge.report.escaping import printable
 
@@ -21,28 +21,16 @@ _COMMANDS = (
     "probe",
     "report",
     "fit",
+    "train",
     "metrics",
     "demo",
 )
 
 
-class _LazyGroup(click.Group):
-    """Imports only the command that is run: start-up is most of the time that a small job takes."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = getattr(
-            importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name
-        )
-        return command
-
-
 @click.group(
-    cls=_LazyGroup,
+    cls=LazyGroup,
+    package=__name__,
+    names=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

@@ -1,0 +1,20 @@
+"""`textgauge train`."""
+
+import click
+
+from textgauge.cli.groups import LazyGroup
+
+_KINDS = (
+    "adem",
+    "blend",
+    "bleurt",
+)
+
+
+@click.group(cls=LazyGroup, package=__name__, names=_KINDS, subcommand_metavar="KIND DATA...")
+def train() -> None:
+    """Train a model, and write it to a folder.
+
+    `textgauge train KIND --help` lists a kind's settings. If training is interrupted, the same
+    command resumes it.
+    """

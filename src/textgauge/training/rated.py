@@ -1,0 +1,159 @@
+"""Outputs with people's ratings, in the parts that training keeps apart."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Final, Self
+
+import numpy as np
+
+from textgauge.corpus import Corpus, Table
+from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.io.files import digest
+from textgauge.models.seen import row_mark
+from textgauge.stats.correlation import Array, Indices, by_row
+from textgauge.training import splits
+
+#: The fewest rows, and inputs, to train on; and rows to judge a model by.
+LEAST_ROWS: Final = 20
+LEAST_GROUPS: Final = 5
+LEAST_HELD_OUT: Final = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One rated output."""
+
+    corpus: Corpus = field(repr=False)
+    system: str
+    segment: int
+    #: The mean of its raters' ratings, negated if lower is better.
+    rating: float
+    #: The same for the rows of one input, which no split may part.
+    group: int = 0
+
+    @property
+    def hypothesis(self) -> str:
+        return self.corpus.systems[self.system][self.segment]
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return self.corpus.references[self.segment] if self.corpus.references else ()
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        return self.corpus.contexts[self.segment] if self.corpus.contexts else ()
+
+    @property
+    def input(self) -> tuple[tuple[str, ...], tuple[str, ...], str, Table]:
+        """What the outputs of several systems would share."""
+        corpus, k = self.corpus, self.segment
+        source = corpus.sources[k] if corpus.sources else ""
+        return self.references, self.context, source, corpus.tables[k] if corpus.tables else ()
+
+    @property
+    def id(self) -> str:
+        return self.corpus.ids[self.segment] if self.corpus.ids else str(self.segment + 1)
+
+    @cached_property
+    def mark(self) -> int:
+        return row_mark(self.corpus, self.system, self.segment)
+
+
+def cite(rows: Sequence[Row]) -> str:
+    """How many rows these are, and the first few by name."""
+    names = [f"{quoted(row.id)} of {row.system}" for row in rows]
+    return f"{counted(len(rows), 'row')} (segment {listed(names, 3)})"
+
+
+class Rows(tuple[Row, ...]):
+    @property
+    def ratings(self) -> Array:
+        return np.array([row.rating for row in self], dtype=np.float64)
+
+    @property
+    def groups(self) -> Indices:
+        return np.array([row.group for row in self], dtype=np.intp)
+
+    def select(self, indices: Iterable[int]) -> Self:
+        return type(self)(self[i] for i in indices)
+
+    def agreement(self, scores: Array) -> dict[str, float]:
+        """The correlations of these scores with the ratings; NaN if either side is constant."""
+        scores = np.asarray(scores, dtype=np.float64)
+        names = ("pearson", "spearman", "kendall")
+        if not np.isfinite(scores).all():
+            return dict.fromkeys(names, np.nan)
+        found = by_row(("pearson", "spearman", "kendall"), scores[None], self.ratings[None])
+        return dict(zip(names, found[:, 0].tolist(), strict=True))
+
+    def describe(self) -> dict[str, Any]:
+        content = [(r.hypothesis, r.input, r.rating, r.group) for r in self]
+        return {
+            "rows": len(self),
+            "inputs": len(set(self.groups.tolist())),
+            "digest": digest(json.dumps(content).encode()),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rated:
+    """`dev` chooses among models, and `test` only judges the one chosen. Either may be empty."""
+
+    rating: str
+    train: Rows
+    dev: Rows
+    test: Rows
+    #: The files and filters, for the card.
+    origin: dict[str, Any]
+    #: They have been announced.
+    warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self._check(self.train, "training", LEAST_ROWS, LEAST_GROUPS)
+        for rows, part in ((self.dev, "development"), (self.test, "test")):
+            if rows:
+                self._check(rows, part, LEAST_HELD_OUT, 1)
+
+    def _check(self, rows: Rows, part: str, least: int, least_groups: int) -> None:
+        inputs = len(set(rows.groups.tolist()))
+        if len(rows) < least or inputs < least_groups:
+            raise InputError(
+                f"There are too few {part} ratings of {quoted(self.rating)}: "
+                f"{counted(len(rows), 'row')} on {counted(inputs, 'input')}. Give at least {least} "
+                f"rows on {counted(least_groups, 'input')}; a useful model takes hundreds."
+            )
+        if np.ptp(rows.ratings) <= 1e-12 * np.abs(rows.ratings).max():
+            raise InputError(
+                f"The rating {quoted(self.rating)} is constant: all {len(rows)} {part} rows have "
+                f"{rows[0].rating:g}. Choose another with --rating, or give more varied rows."
+            )
+
+    def require(self, kind: str, *columns: str) -> None:
+        """Refuse rows that lack `references` or a `context`."""
+        for column in columns:
+            rows = (*self.train, *self.dev, *self.test)
+            if lacking := [row for row in rows if not getattr(row, column)]:
+                raise InputError(
+                    f"{kind} needs {column} for every rated output, and {cite(lacking)} came "
+                    f"without. Add the field {quoted(column)}, or leave those rows out."
+                )
+
+    def with_dev(self, share: float, seed: int) -> Self:
+        """With this share of the training rows as development rows, unless there are some."""
+        if self.dev:
+            return self
+        share = max(share, 2 * LEAST_HELD_OUT / len(self.train))
+        kept, held = splits.held_out(self.train.groups, share, seed)
+        return replace(self, train=self.train.select(kept), dev=self.train.select(held))
+
+    def seen(self) -> list[int]:
+        """The marks of the rows that shape the model."""
+        return [row.mark for row in (*self.train, *self.dev)]
+
+    def describe(self) -> dict[str, Any]:
+        """For the card, and to know the same data again on resuming."""
+        parts = {"train": self.train, "dev": self.dev, "test": self.test}
+        described = {name: rows.describe() for name, rows in parts.items() if rows}
+        return {"rating": self.rating, **self.origin, **described}

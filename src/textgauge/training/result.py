@@ -1,0 +1,47 @@
+"""What training returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textgauge.report.tables import as_text
+from textgauge.results import JSON_FORMAT, Column, Purpose, Table
+
+
+@dataclass(frozen=True, repr=False)
+class Trained:
+    """A model that has been written to `folder`. Printing it shows its held-out results."""
+
+    folder: str
+    kind: str
+    #: The digest of its contents, as in the signature of a metric that uses it.
+    revision: str
+    #: Its data, settings and held-out results, as in the folder's card.json.
+    card: Mapping[str, Any]
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        """The held-out figures, a dict for each row of their table."""
+        return list(self.card["results"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.card["warnings"])
+
+    def to_dict(self) -> dict[str, Any]:
+        model = {"folder": self.folder, "kind": self.kind, "revision": self.revision}
+        return {"format": JSON_FORMAT, **model, **self.card}
+
+    def tables(self, purpose: Purpose) -> Sequence[Table]:
+        names = list(dict.fromkeys(name for row in self.results for name in row))
+        rows = [[row.get(name) for name in names] for row in self.results]
+        notes = list(self.card["notes"])
+        if purpose == "screen":
+            notes.append(f"The model is in {self.folder}, with revision {self.revision}.")
+        return [Table([Column(name) for name in names], rows, "Held-out results", notes)]
+
+    def __str__(self) -> str:
+        return as_text(self.tables("screen"), styled=False)
+
+    def __repr__(self) -> str:
+        return f"Trained({self.folder!r}, kind={self.kind!r}, revision={self.revision!r})"
