@@ -18,6 +18,7 @@ from textgauge.run.fitting import fit
 from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
+from textgauge.training.entry import train
 
 __all__ = [
     "Corpus",
@@ -33,4 +34,5 @@ __all__ = [
     "metric",
     "probe",
     "score",
+    "train",
 ]

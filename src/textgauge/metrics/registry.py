@@ -49,6 +49,8 @@ _BUILT_IN: Final = {
     "slot_error": "grounded.slot_error:SlotError",
     "bertscore": "embedding.bertscore:BertScore",
     "moverscore": "embedding.moverscore:MoverScore",
+    "adem": "learned.adem:Adem",
+    "blend": "learned.blend:Blend",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
 }

@@ -1,7 +1,7 @@
 """Outputs with people's ratings, in the parts that training keeps apart."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Final, Self
@@ -19,6 +19,7 @@ from textgauge.training import splits
 LEAST_ROWS: Final = 20
 LEAST_GROUPS: Final = 5
 LEAST_HELD_OUT: Final = 4
+_FEW_ROWS: Final = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,20 @@ class Rows(tuple[Row, ...]):
         found = by_row(("pearson", "spearman", "kendall"), scores[None], self.ratings[None])
         return dict(zip(names, found[:, 0].tolist(), strict=True))
 
+    def corpora(self) -> tuple[list[Corpus], list[int]]:
+        """The corpora cut down to these rows' systems and segments, and each row's place there."""
+        rows_of: dict[Corpus, list[Row]] = {}
+        for row in self:
+            rows_of.setdefault(row.corpus, []).append(row)
+        found, places = [], {}
+        for corpus, rows in rows_of.items():
+            segments = sorted({row.segment for row in rows})
+            places[corpus] = {segment: k for k, segment in enumerate(segments)}
+            systems = {row.system: corpus.systems[row.system] for row in rows}
+            ids = corpus.ids or tuple(str(line + 1) for line in range(len(corpus)))
+            found.append(replace(corpus, systems=systems, ids=ids, warnings=()).select(segments))
+        return found, [places[row.corpus][row.segment] for row in self]
+
     def describe(self) -> dict[str, Any]:
         content = [(r.hypothesis, r.input, r.rating, r.group) for r in self]
         return {
@@ -122,7 +137,8 @@ class Rated:
             raise InputError(
                 f"There are too few {part} ratings of {quoted(self.rating)}: "
                 f"{counted(len(rows), 'row')} on {counted(inputs, 'input')}. Give at least {least} "
-                f"rows on {counted(least_groups, 'input')}; a useful model takes hundreds."
+                f"rows on {counted(least_groups, 'input')} for this part; a useful model takes "
+                "hundreds."
             )
         if np.ptp(rows.ratings) <= 1e-12 * np.abs(rows.ratings).max():
             raise InputError(
@@ -142,11 +158,35 @@ class Rated:
 
     def with_dev(self, share: float, seed: int) -> Self:
         """With this share of the training rows as development rows, unless there are some."""
-        if self.dev:
-            return self
+        return self if self.dev else self._holding_out("dev", share, seed)
+
+    def with_test(self, share: float, seed: int) -> Self:
+        """The same for test rows. A share of 0 holds none out."""
+        return self if self.test or not share else self._holding_out("test", share, seed + 1)
+
+    def _holding_out(self, part: str, share: float, seed: int) -> Self:
         share = max(share, 2 * LEAST_HELD_OUT / len(self.train))
         kept, held = splits.held_out(self.train.groups, share, seed)
-        return replace(self, train=self.train.select(kept), dev=self.train.select(held))
+        parts: dict[str, Any] = {"train": self.train.select(kept), part: self.train.select(held)}
+        return replace(self, **parts)
+
+    def parts(self) -> dict[str, Rows]:
+        """Those that have rows."""
+        parts = {"train": self.train, "dev": self.dev, "test": self.test}
+        return {name: rows for name, rows in parts.items() if rows}
+
+    def doubts(self, correlation: float) -> Iterator[str]:
+        """Warnings about a model with this held-out correlation."""
+        if len(self.train) < _FEW_ROWS:
+            yield (
+                f"Only {len(self.train)} ratings were trained on, too few for a steady model or "
+                "steady held-out figures. A useful model takes hundreds."
+            )
+        if not correlation > 0:
+            yield (
+                f"The model does not agree with the held-out ratings of {quoted(self.rating)} "
+                f"(correlation {correlation:.3f}). Do not rely on its scores."
+            )
 
     def seen(self) -> list[int]:
         """The marks of the rows that shape the model."""
@@ -154,6 +194,5 @@ class Rated:
 
     def describe(self) -> dict[str, Any]:
         """For the card, and to know the same data again on resuming."""
-        parts = {"train": self.train, "dev": self.dev, "test": self.test}
-        described = {name: rows.describe() for name, rows in parts.items() if rows}
+        described = {name: rows.describe() for name, rows in self.parts().items()}
         return {"rating": self.rating, **self.origin, **described}

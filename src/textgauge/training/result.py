@@ -33,15 +33,23 @@ class Trained:
         return {"format": JSON_FORMAT, **model, **self.card}
 
     def tables(self, purpose: Purpose) -> Sequence[Table]:
-        names = list(dict.fromkeys(name for row in self.results for name in row))
-        rows = [[row.get(name) for name in names] for row in self.results]
         notes = list(self.card["notes"])
         if purpose == "screen":
             notes.append(f"The model is in {self.folder}, with revision {self.revision}.")
-        return [Table([Column(name) for name in names], rows, "Held-out results", notes)]
+        found = [_table(self.results, "Held-out results", notes)]
+        if "weights" in self.card and purpose != "data":
+            found.insert(0, _table(self.card["weights"], "Weights", ()))
+        return found
 
     def __str__(self) -> str:
         return as_text(self.tables("screen"), styled=False)
 
     def __repr__(self) -> str:
         return f"Trained({self.folder!r}, kind={self.kind!r}, revision={self.revision!r})"
+
+
+def _table(records: Sequence[Mapping[str, Any]], title: str, notes: Sequence[str]) -> Table:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows = [[record.get(name) for name in names] for record in records]
+    columns = [Column(name, 4 if name == "p_value" else 3) for name in names]
+    return Table(columns, rows, title, notes)

@@ -1,0 +1,47 @@
+"""A blend's model: a weighted sum of metrics' standardised figures."""
+
+from dataclasses import dataclass
+from typing import Final, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgauge.models.folder import ModelFolder
+
+Array = NDArray[np.float64]
+
+KIND: Final = "blend"
+#: In standard deviations. Further out, one wild TER or perplexity would decide a whole score.
+REACH: Final = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class BlendModel:
+    """The arrays have a number for each figure. A figure that never varied has a spread of 0."""
+
+    centres: Array
+    spreads: Array
+    weights: Array
+    intercept: float
+
+    def deviations(self, figures: Array) -> Array:
+        """In standard deviations, not yet held within reach. An undefined figure is at 0."""
+        usable = ~np.isnan(figures) & (self.spreads > 0)
+        return np.divide(
+            figures - self.centres, self.spreads, out=np.zeros(figures.shape), where=usable
+        )
+
+    def standardized(self, figures: Array) -> Array:
+        return self.deviations(figures).clip(-REACH, REACH)
+
+    def scores(self, figures: Array) -> Array:
+        return np.asarray(self.intercept + (self.standardized(figures) * self.weights).sum(axis=-1))
+
+    def arrays(self) -> dict[str, Array]:
+        own = {"centres": self.centres, "spreads": self.spreads, "weights": self.weights}
+        return own | {"intercept": np.array([self.intercept])}
+
+    @classmethod
+    def read(cls, folder: ModelFolder) -> Self:
+        own = folder.arrays()
+        return cls(own["centres"], own["spreads"], own["weights"], float(own["intercept"][0]))
