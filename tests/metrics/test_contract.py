@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.rated import ADEM, BLEND
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
@@ -19,6 +20,8 @@ OPTIONS = {
     "bertscore": {"model": "distilbert-base-uncased"},
     # With units unset, it would do without whichever input a test takes away.
     "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
+    "adem": {"model": ADEM},
+    "blend": {"model": BLEND},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
 }
 

@@ -35,7 +35,7 @@ def check_destination(path: AnyPath, *, overwrite: bool) -> None:
         present = _files_in(target) if format.is_model(target) else os.listdir(target)  # noqa: PTH208
     except (OSError, ValueError, RuntimeError) as error:
         raise _unwritable(name, getattr(error, "strerror", None) or error) from error
-    own = {MANIFEST, CARD, WEIGHTS, SEEN}
+    own = {MANIFEST, CARD, WEIGHTS, SEEN} if format.is_model(target) else set()
     with suppress(InputError):
         own.update(format.read_manifest(name)["files"])
     if foreign := sorted(set(present) - own):

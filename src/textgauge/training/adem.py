@@ -36,7 +36,7 @@ class AdemSettings(LoopSettings):
     terms: Literal["both", "context", "reference"] = option(
         "both", "What the response is held against."
     )
-    turns: int = option(2, "How many of the context's last turns are read.", bounds=(1, MANY))
+    turns: int = option(1, "How many of the context's last turns are read.", bounds=(1, MANY))
     dimensions: int = option(50, "What PCA reduces the vectors to.", bounds=(1, MANY))
     penalty: float = option(0.075, "The weight of the matrices' norms.", bounds=(0, MANY))
     balance: bool = option(True, "Oversample, so that length says nothing of the rating.")

@@ -23,6 +23,7 @@ from textgauge.training.splits import linked
 _CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)
 #: Ends the readers' warnings about comparing systems, which training does not do.
 _OF_COMPARISON: Final = "so their scores are not directly comparable."
+_UNREAD: Final = re.compile(r"The field \S+ was left out")
 _LARGEST: Final = 1e15  # beyond this, squared errors overflow single precision
 
 
@@ -48,14 +49,14 @@ class RatedFiles:
 
     def read(self) -> Rated:
         reader = _Reader(self)
-        train = reader.rows(self.inputs, self.ratings, self.where)
+        train = every = reader.rows(self.inputs, self.ratings, self.where)
         held: dict[str, list[Row]] = {}
         for part, paths, conditions in (
             ("test", self.test, self.test_where),
             ("dev", self.dev, self.dev_where),
         ):
-            held[part] = _matching(train, conditions, f"--{part}-where") if conditions else []
-            taken = set(held[part])
+            taken = set(_matching(every, conditions, f"--{part}-where") if conditions else ())
+            held[part] = [row for row in train if row in taken]
             train = [row for row in train if row not in taken]
             if paths:
                 held[part] += reader.rows(self._beside(paths), None, ())
@@ -105,7 +106,12 @@ class _Reader:
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, ())
         layout, notes = Layout(unscored, ()), list[str]()
         names = [self.rating] if self.rating else []
-        found = gather(layout, "rating", ratings, names, self.files.join, notes)
+        try:
+            found = gather(layout, "rating", ratings, names, self.files.join, notes)
+        except InputError as error:
+            causes = [text for text in self.warnings if _UNREAD.match(text)]
+            gaps = [] if causes or ratings else ["NaN and null count as no rating."]
+            raise InputError(" ".join([*causes, str(error), *gaps])) from None
         self.warn(*notes)
         if len(found) > 1:
             raise InputError(

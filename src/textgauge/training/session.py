@@ -142,6 +142,10 @@ def session(
     try:
         _claim(workspace, json.loads(json.dumps(job)), destination.restart)
         yield current
+    except KeyboardInterrupt:
+        if _work_in(workspace):
+            destination.report(f"The same command resumes from the checkpoint in {workspace}.")
+        raise
     finally:
         spent = current.done or not _work_in(workspace)
         if spent:
