@@ -52,7 +52,13 @@ def test_cross_validation_never_sees_the_input_that_it_scores():
         np.corrcoef(ridge.cross_validated(figures, ratings, own, 5, 0, None), ratings)[0, 1]
         for own in (np.arange(90), groups)
     )
-    assert clean < 0 < 0.9 < leaky
+    assert clean < 0.3 < 0.9 < leaky
+
+
+def test_a_blend_of_one_figure_agrees_as_well_as_that_figure():
+    x, noise = np.random.default_rng(0).normal(size=(2, 24))
+    scores = ridge.cross_validated(x[:, None], x + noise, np.arange(24), 3, 0, None)
+    assert np.corrcoef(scores, x)[0, 1] == pytest.approx(1)
 
 
 def test_the_test_of_a_gain_keeps_its_level_when_rows_repeat(monkeypatch):
@@ -134,7 +140,11 @@ def test_a_wild_figure_is_held_and_the_parts_own_warnings_get_through():
     long, longer = (tg.score(["zebra " * n, "door"], references, blend) for n in (50, 500))
     assert long["blend"].score == longer["blend"].score
     assert any("ter is over 5 standard deviations" in text for text in long.warnings)
-    assert any(text.startswith("Within blend: ") for text in long.warnings)
+    unspaced = ["渡轮在天亮前载着羊毛和盐离开了港口", "两个孩子在沙滩上堆了一座很高的塔"]
+    own = set(tg.score(unspaced, unspaced, "ter,cider").warnings)
+    found = tg.score(unspaced, unspaced, blend).warnings
+    assert own
+    assert own <= {text.removeprefix("Within blend: ") for text in found}
 
 
 def test_an_undefined_figure_takes_its_mean():

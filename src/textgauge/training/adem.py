@@ -18,7 +18,7 @@ from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Array, Indices
 from textgauge.threads import thread_count
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rows
+from textgauge.training.rated import Rows, cite
 from textgauge.training.rated_files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
@@ -94,6 +94,8 @@ def _embedded(
         systems={"": Texts(row.hypothesis for row in rows)}, ids=tuple(row.id for row in rows)
     )
     job.warn(*fault_warnings(KIND, encoder, named, faults_of(embedded, encoder)[None]))
+    if empty := rows.select(np.flatnonzero(embedded.empty)):
+        job.warn(f"The response is empty in {cite(empty)}. Those always get the lowest rating.")
     return embedded
 
 

@@ -13,7 +13,6 @@ from typing import Any, Final
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.files import AnyPath
 from textgauge.io.options import Inputs
-from textgauge.metrics.options import options_of
 from textgauge.training.rated_files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination
@@ -41,7 +40,7 @@ def train(
         importlib.import_module(f"textgauge.training.{module}"), name
     )
     hints = typing.get_type_hints(function)
-    settings = [declared.attribute for declared in options_of(hints["settings"]).values()]
+    settings = [declared.attribute for declared in hints["settings"].declared()]
     own = [name for name in hints if name not in ("files", "settings", "destination", "return")]
     known = [*own, *_OF_FILES, *settings]
     for name in sorted(given.keys() - set(known)):

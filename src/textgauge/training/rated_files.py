@@ -49,22 +49,20 @@ class RatedFiles:
 
     def read(self) -> Rated:
         reader = _Reader(self)
-        train = every = reader.rows(self.inputs, self.ratings, self.where)
+        rest = every = reader.rows(self.inputs, self.ratings, self.where)
         held: dict[str, list[Row]] = {}
         for part, paths, conditions in (
             ("test", self.test, self.test_where),
             ("dev", self.dev, self.dev_where),
         ):
             taken = set(_matching(every, conditions, f"--{part}-where") if conditions else ())
-            held[part] = [row for row in train if row in taken]
-            train = [row for row in train if row not in taken]
+            held[part] = [row for row in rest if row in taken]
+            rest = [row for row in rest if row not in taken]
             if paths:
                 held[part] += reader.rows(self._beside(paths), None, ())
         if not (held["test"] or any(c.lower().startswith("split") for c in self.where)):
-            reader.note_splits(train)
-        train, dev, test = (
-            _grouped(rows, self.item) for rows in (train, held["dev"], held["test"])
-        )
+            reader.note_splits(rest)
+        train, dev, test = (_grouped(rows, self.item) for rows in (rest, held["dev"], held["test"]))
         dev = reader.apart(dev, "development", test, "test")
         train = reader.apart(train, "training", test, "test")
         train = reader.apart(train, "training", dev, "development")
@@ -80,8 +78,8 @@ class RatedFiles:
 
     def _beside(self, paths: tuple[str, ...]) -> Inputs:
         """Files of held-out rows are self-contained records with the same fields."""
-        alone = {"references": (), "source": None, "tables": None, "documents": None, "tags": {}}
-        return replace(self.inputs, hypotheses=paths, **alone)  # type: ignore[arg-type]
+        alone = replace(self.inputs, references=(), source=None, tables=None, documents=None)
+        return replace(alone, hypotheses=paths, tags={})
 
     def _origin(self) -> dict[str, object]:
         """Folders are left out: a card travels with its model, and data may move."""
@@ -103,7 +101,7 @@ class _Reader:
     def rows(self, inputs: Inputs, ratings: str | None, where: Sequence[str]) -> list[Row]:
         corpora = _corpora(inputs)
         self.warn(*(w for c in corpora for w in c.warnings if not w.endswith(_OF_COMPARISON)))
-        unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, ())
+        unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
         layout, notes = Layout(unscored, ()), list[str]()
         names = [self.rating] if self.rating else []
         try:

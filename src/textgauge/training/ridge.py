@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from textgauge.models.blend import BlendModel
-from textgauge.stats.correlation import Array, Indices
+from textgauge.stats.correlation import Array, Indices, standardized
 from textgauge.training.splits import folds
 
 #: The weight of the squared weights beside the mean squared error. A tie goes to the first.
@@ -50,10 +50,14 @@ def best_penalty(figures: Array, ratings: Array, groups: Indices, count: int, se
 def cross_validated(
     figures: Array, ratings: Array, groups: Indices, count: int, seed: int, penalty: float | None
 ) -> Array:
-    """Each row's score by a model that saw none of its fold, not even to choose its penalty."""
+    """Each row's score by a model that saw no rating of its fold, not even to choose its penalty.
+
+    Each model's scores are standardised over all the rows, which takes no ratings. Otherwise a
+    fold of high ratings would meet a low intercept, and small data would seem to defeat any model.
+    """
     scores, fold = np.empty(len(ratings)), folds(groups, count, seed)
     for held in (fold == k for k in np.unique(fold)):
         x, y = figures[~held], ratings[~held]
         (model,) = ridge(x, y, [penalty or best_penalty(x, y, groups[~held], count, seed)])
-        scores[held] = model.scores(figures[held])
+        scores[held] = standardized(model.scores(figures))[held]
     return scores

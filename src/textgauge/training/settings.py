@@ -1,10 +1,11 @@
 """Typed settings. Their fields are checked here, and become the flags of `textgauge train`."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, Literal, TypeVar
 
-from textgauge.metrics.options import option, options_of
+from textgauge.metrics.options import Option, option, options_of
 from textgauge.models.runtime import Device
 
 T = TypeVar("T")
@@ -23,9 +24,15 @@ class Settings:
     threads: int | None = option(None, "All cores by default.", bounds=(1, 1024))
 
     def __post_init__(self) -> None:
-        for declared in options_of(type(self)).values():
+        for declared in self.declared():
             value = declared.read(getattr(self, declared.attribute), "train")
             object.__setattr__(self, declared.attribute, value)
+
+    @classmethod
+    def declared(cls) -> Iterable[Option]:
+        """Its own settings first, then those that it inherits."""
+        kind: type = cls
+        return options_of(kind).values()
 
     def recipe(self) -> dict[str, Any]:
         """The settings that decide the result."""

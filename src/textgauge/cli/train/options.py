@@ -11,7 +11,7 @@ import click
 from textgauge.cli.inputs import Command, reference_options
 from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError
-from textgauge.metrics.options import Option, options_of, spell
+from textgauge.metrics.options import Option, spell
 from textgauge.report.escaping import printable
 from textgauge.training.rated_files import RatedFiles
 from textgauge.training.result import Trained
@@ -52,10 +52,10 @@ def rated_options(command: Command) -> Command:
         given = {field.name: options.pop(field.name) for field in dataclasses.fields(RatedFiles)}
         command(files=RatedFiles(**given), **options)
 
-    gather = reference_options(gather)
+    decorated = reference_options(gather)
     for option in reversed(_RATED):
-        gather = option(gather)
-    return click.argument("hypotheses", metavar="DATA...", nargs=-1, required=True)(gather)
+        decorated = option(decorated)
+    return click.argument("hypotheses", metavar="DATA...", nargs=-1, required=True)(decorated)
 
 
 def training_options(kind: type[Settings]) -> Callable[[Callable[..., Trained]], Command]:
@@ -67,14 +67,14 @@ def training_options(kind: type[Settings]) -> Callable[[Callable[..., Trained]],
     def decorate(command: Callable[..., Trained]) -> Command:
         @functools.wraps(command)
         def run(output: str, overwrite: bool, restart: bool, format: str, **options: Any) -> None:
-            given = {o.attribute: options.pop(o.attribute) for o in options_of(kind).values()}
+            given = {o.attribute: options.pop(o.attribute) for o in kind.declared()}
             settings = kind(**given)
             destination = Destination(output, overwrite, restart, _report)
             trained = command(settings=settings, destination=destination, **options)
             emit(format, trained.to_dict, trained.tables)
 
         decorated: Command = run
-        for option in reversed((*_DESTINATION, *map(_flag, options_of(kind).values()))):
+        for option in reversed((*_DESTINATION, *map(_flag, kind.declared()))):
             decorated = option(decorated)
         return decorated
 
