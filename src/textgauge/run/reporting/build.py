@@ -18,7 +18,8 @@ from textgauge.run.notices import announce
 from textgauge.run.reporting.agreement import agreements_of
 from textgauge.run.reporting.boards import board_of, natural_slices
 from textgauge.run.reporting.faults import faults_of
-from textgauge.run.reporting.outputs import draw, segments_of
+from textgauge.run.reporting.listing import listing_of
+from textgauge.run.reporting.outputs import all_names, draw, segments_of
 from textgauge.run.sampling import whole_number
 from textgauge.run.scored import Scored, metric_named
 
@@ -61,7 +62,9 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
             explanations[system], own = explain_segments(scored, system, key, None, choices.threads)
             notices += own
             advance(1)
-    segments = segments_of(scored, explanations)
+    sample = draw(len(all_names(scored)), size, settings.seed)
+    listing = listing_of(scored, key, explanations, sample, choices.threads)
+    segments = segments_of(scored, explanations, listing.items)
     faults = faults_of(scored, key, choices.threads)
     agreements, about_ratings = agreements_of(scored, correlation)
 
@@ -71,7 +74,7 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
     return Content(
         title=choices.title,
         extent=scored.extent,
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys([*warnings, *announce(listing.warnings)])),
         leaderboard=leaderboard,
         method=views.method(findings),
         meaning_of_mark=" ".join(leaderboard.notes[:-1]).removeprefix("Bold: "),
@@ -79,7 +82,8 @@ def gather(scored: Scored, settings: Settings, choices: Choices) -> Content:
         agreements=agreements,
         faults=faults,
         segments=segments,
-        sample=draw(len(segments), size, settings.seed),
+        listed_by=listing.partial,
+        sample=sample,
         marked_by=("plain word matches" if notices else key) if marked else None,
     )
 
@@ -88,5 +92,9 @@ def _highlighted(scored: Scored, name: str | None) -> str:
     """By default the first metric that reads tables, or else references."""
     if name is not None:
         return metric_named(name, scored.metrics)
-    needs = {key: metric.requires for key, metric in scored.metrics.items()}
+    tabled = all(corpus.tables for corpus in scored.corpora)
+    needs = {
+        key: metric.requires + (metric.requires_any if tabled else ())
+        for key, metric in scored.metrics.items()
+    }
     return max(needs, key=lambda key: ("tables" in needs[key], "references" in needs[key]))

@@ -8,10 +8,15 @@ import numpy as np
 from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation
 from textgauge.report.content import Given, Output, Sample, Segment
+from textgauge.report.items import Items
 from textgauge.run.scored import Scored
 
 
-def segments_of(scored: Scored, explanations: Mapping[str, Sequence[Explanation]]) -> list[Segment]:
+def segments_of(
+    scored: Scored,
+    explanations: Mapping[str, Sequence[Explanation]],
+    items: Mapping[tuple[str, int], Mapping[str, Sequence[Items]]],
+) -> list[Segment]:
     outputs: dict[str, dict[str, Output]] = {}
     for corpus in scored.corpora:
         names = segment_names(corpus)
@@ -21,13 +26,25 @@ def segments_of(scored: Scored, explanations: Mapping[str, Sequence[Explanation]
             ratings, found = corpus.ratings.get(system, {}), explanations.get(system)
             for i, own in enumerate(scores):
                 rated = {name: fmean(column[i]) for name, column in ratings.items() if column[i]}
-                output = Output(givens[i], texts[i], own, rated, found[i] if found else None)
+                output = Output(
+                    givens[i],
+                    texts[i],
+                    own,
+                    rated,
+                    found[i] if found else None,
+                    items.get((system, i), {}),
+                )
                 outputs.setdefault(names[i], {})[system] = output
     return [Segment(name, own) for name, own in outputs.items()]
 
 
 def segment_names(corpus: Corpus) -> Sequence[str]:
     return corpus.ids or [str(number) for number in range(1, len(corpus) + 1)]
+
+
+def all_names(scored: Scored) -> list[str]:
+    """Those of `segments_of`, in its order."""
+    return list(dict.fromkeys(name for corpus in scored.corpora for name in segment_names(corpus)))
 
 
 def draw(segments: int, size: int, seed: int) -> Sample:
