@@ -18,6 +18,11 @@ from textgauge.run.fitting import fit
 from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
+from textgauge.study.agreement import agreement
+from textgauge.study.estimate.api import estimate
+from textgauge.study.huse.api import huse
+from textgauge.study.plan.api import plan_study
+from textgauge.study.results.api import study_results
 from textgauge.training.entry import train
 
 __all__ = [
@@ -28,11 +33,16 @@ __all__ = [
     "Score",
     "Scores",
     "__version__",
+    "agreement",
+    "estimate",
     "evaluate",
     "fit",
+    "huse",
     "load",
     "metric",
+    "plan_study",
     "probe",
     "score",
+    "study_results",
     "train",
 ]

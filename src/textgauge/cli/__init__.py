@@ -8,7 +8,7 @@ import sys
 import click
 
 from textgauge._version import __version__
-from textgauge.cli.groups import LazyGroup
+from textgauge.cli.lazy import LazyGroup
 from textgauge.errors import InputError
 from textgauge.report.escaping import printable
 
@@ -20,6 +20,7 @@ _COMMANDS = (
     "correlate",
     "probe",
     "report",
+    "study",
     "fit",
     "train",
     "metrics",

@@ -2,7 +2,7 @@
 
 import click
 
-from textgauge.cli.groups import LazyGroup
+from textgauge.cli.lazy import LazyGroup
 
 _KINDS = (
     "adem",

@@ -1,0 +1,83 @@
+"""The tasks that still need raters. One counts as taken while it is answered or held."""
+
+import json
+import sqlite3
+from collections import Counter
+from random import Random
+from typing import Final
+
+from textgauge.study.store.database import Database, value
+
+#: How many of the neediest tasks are looked at, for the one that suits a rater best.
+_CANDIDATES: Final = 32
+#: An item that was among a rater's last few is put off, where there is a choice.
+_RECENT: Final = 3
+
+
+def recount(db: Database, task: int) -> None:
+    db.execute(
+        """UPDATE tasks SET taken = (
+               SELECT count(*) FROM pages JOIN raters ON raters.id = rater
+               WHERE task = tasks.id AND kind = 'ordinary' AND state != 'abandoned'
+                   AND excluded IS NULL)
+           WHERE id = ?""",
+        (task,),
+    )
+
+
+def release(db: Database, shown_before: float) -> None:
+    """Take back the tasks that have been held for too long."""
+    query = "SELECT id, task FROM pages WHERE state = 'held' AND shown < ?"
+    for page, task in db.execute(query, (shown_before,)).fetchall():
+        db.execute("UPDATE pages SET state = 'abandoned' WHERE id = ?", (page,))
+        recount(db, task)
+
+
+def open_tasks(db: Database, wanted: int, most: int, rater: int | None = None) -> int:
+    """How many tasks, up to `most`, need a rater and are new to this one."""
+    seen = value(
+        db,
+        """SELECT count(*) FROM pages JOIN tasks ON tasks.id = task
+           WHERE rater = ? AND kind = 'ordinary' AND taken < ?""",
+        rater,
+        wanted,
+    )
+    query = "SELECT count(*) FROM (SELECT 1 FROM tasks WHERE taken < ? LIMIT ?)"
+    return value(db, query, wanted, most + seen) - seen
+
+
+def choose(db: Database, rater: int, wanted: int, random: Random) -> sqlite3.Row | None:
+    """One of the tasks with the fewest raters, from the systems that this rater has seen least.
+
+    A harsh rater then weighs on every system alike.
+    """
+    candidates = _neediest(db, rater, wanted, random)
+    seen: Counter[str] = Counter()
+    for systems, count in db.execute(
+        """SELECT tasks.systems, count(*) FROM pages JOIN tasks ON tasks.id = task
+           WHERE rater = ? AND kind = 'ordinary' GROUP BY 1""",
+        (rater,),
+    ):
+        seen.update(dict.fromkeys(json.loads(systems), count))
+    query = """SELECT item FROM pages JOIN tasks ON tasks.id = task
+               WHERE rater = ? ORDER BY position DESC LIMIT ?"""
+    recent = {item for (item,) in db.execute(query, (rater, _RECENT))}
+    sets = {text: json.loads(text) for text in {task["systems"] for task in candidates}}
+    least = min((seen[system] for own in sets.values() for system in own), default=0)
+    # A system may run one ahead. Strict turns would tell the rater whose turn it is.
+    ahead = {text: sum(max(0, seen[s] - least - 1) for s in own) for text, own in sets.items()}
+    random.shuffle(candidates)
+    return min(candidates, key=lambda t: (ahead[t["systems"]], t["item"] in recent), default=None)
+
+
+def _neediest(db: Database, rater: int, wanted: int, random: Random) -> list[sqlite3.Row]:
+    """Some of the least taken among the tasks that are new to the rater, from a random lot on."""
+    new = """SELECT * FROM tasks
+             WHERE NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND rater = ?)"""
+    first = db.execute(f"{new} AND taken < ? ORDER BY taken LIMIT 1", (rater, wanted)).fetchone()
+    found: list[sqlite3.Row] = []
+    start = random.randrange(-(2**63), 2**63)
+    for side in (">=", "<") if first else ():
+        query = f"{new} AND taken = ? AND lot {side} ? ORDER BY lot LIMIT ?"
+        found += db.execute(query, (rater, first["taken"], start, _CANDIDATES - len(found)))
+    return found
