@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textgauge as tg
+from tests.support.every_protocol import every_protocol
 from tests.support.rated import as_lines, simulated
 from textgauge.io.options import Inputs
+from textgauge.study.files.archive import archive_text
 from textgauge.training import splits
 from textgauge.training.rated_files import RatedFiles
 
@@ -48,6 +50,21 @@ def test_plain_files_with_ratings_beside_them(write):
     sheet = write("r.csv", ["line,quality", *(f"{n},{n * n}" for n in range(25, 0, -1))])
     data = RatedFiles(inputs=inputs, ratings=str(sheet)).read()
     assert data.train.ratings.tolist() == [n * n for n in range(1, 26)]
+
+
+def test_a_study_feeds_training_by_every_route(cli, write, tmp_path):
+    study = str(write("study.json", archive_text(every_protocol(8))))
+    records, run = str(tmp_path / "r.jsonl"), str(tmp_path / "r.tg")
+    cli("study", "export", study, "-o", records)
+    cli("score", records, "-m", "chrf", "-o", run)
+    routes = [(records, {"lower": True}), (study, {}), (run, {"ratings": study})]
+    found = [
+        RatedFiles(inputs=Inputs(hypotheses=(path,)), rating="redundancy", **options).read()
+        for path, options in routes
+    ]
+    assert len({data.describe()["train"]["digest"] for data in found}) == 1
+    assert found[1].train.ratings.max() < 0
+    assert "learns its negative" in found[1].warnings[-1]
 
 
 def test_conditions(read):

@@ -6,18 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
-from textgauge.corpus import Corpus
 from textgauge.errors import InputError, listed, nearest, quoted
-from textgauge.io.inputs import Inputs, read_inputs
-from textgauge.io.run_files import is_run
+from textgauge.io.inputs import Inputs
 from textgauge.models.seen import mark
-from textgauge.run import storage
 from textgauge.run.correlate.joining import gather
 from textgauge.run.correlate.layout import Layout, field_of
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.training.rated import Rated, Row, Rows, cite
+from textgauge.training.rated_sources import open_rated
 from textgauge.training.splits import linked
 
 _CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)
@@ -72,7 +70,7 @@ class RatedFiles:
             train=train,
             dev=dev,
             test=test,
-            origin=self._origin(),
+            origin=replace(self, lower=reader.lower)._origin(),
             warnings=tuple(reader.warnings),
         )
 
@@ -92,20 +90,20 @@ class RatedFiles:
 
 class _Reader:
     def __init__(self, files: RatedFiles) -> None:
-        self.files, self.rating = files, files.rating
+        self.files, self.rating, self.lower = files, files.rating, files.lower
         self.warnings: list[str] = []
 
     def warn(self, *warnings: str) -> None:
         self.warnings += announce(text for text in warnings if text not in self.warnings)
 
     def rows(self, inputs: Inputs, ratings: str | None, where: Sequence[str]) -> list[Row]:
-        corpora = _corpora(inputs)
+        names = [self.rating] if self.rating else []
+        corpora, sheet, falling = open_rated(inputs, ratings, names, self.files.join)
         self.warn(*(w for c in corpora for w in c.warnings if not w.endswith(_OF_COMPARISON)))
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
         layout, notes = Layout(unscored, ()), list[str]()
-        names = [self.rating] if self.rating else []
         try:
-            found = gather(layout, "rating", ratings, names, self.files.join, notes)
+            found = gather(layout, "rating", sheet, names, self.files.join, notes)
         except InputError as error:
             causes = [text for text in self.warnings if _UNREAD.match(text)]
             gaps = [] if causes or ratings else ["NaN and null count as no rating."]
@@ -121,7 +119,10 @@ class _Reader:
                 f"The rating {quoted(self.rating)} is of whole systems. Training needs a rating "
                 "for each output."
             )
-        sign, rows, unrated = -1 if self.files.lower else 1, [], set()
+        if self.rating in falling and not self.lower:
+            self.lower = True
+            self.warn(f"A lower {quoted(self.rating)} is better, so the model learns its negative.")
+        sign, rows, unrated = -1 if self.lower else 1, [], set()
         for i, system, corpus in layout:
             for k, j in enumerate(layout.columns[i].tolist()):
                 numbers = given.cells.get((i, j))
@@ -166,18 +167,6 @@ class _Reader:
                 "better than those on new inputs."
             )
         return kept
-
-
-def _corpora(inputs: Inputs) -> Sequence[Corpus]:
-    saved = [path for path in inputs.hypotheses if is_run(path)]
-    if not saved:
-        return read_inputs(replace(inputs, rater_lists=True))
-    if len(inputs.hypotheses) > 1 or inputs != Inputs(hypotheses=inputs.hypotheses):
-        raise InputError(
-            f"{saved[0]} is a saved run, which holds its own texts. Give it alone, without other "
-            "files or flags that describe files."
-        )
-    return storage.load(saved[0]).corpora
 
 
 def _labels(rows: Sequence[Row], field: str) -> list[str]:

@@ -32,7 +32,7 @@ def _several(flag: str, metavar: str, help: str) -> Callable[[Command], Command]
 
 _RATED = (
     click.option("--rating", metavar="NAME", help="The rating to learn, if there are several."),
-    click.option("--ratings", metavar="FILE", help="Ratings that are not in the records."),
+    click.option("--ratings", metavar="FILE", help="A study, or a file of ratings."),
     click.option("--join", metavar="FIELD", help="The field of that file that names the segment."),
     click.option("--lower", is_flag=True, help="A lower rating is better; it is negated."),
     click.option("--item", metavar="FIELD", help="Rows that share it are never split apart."),

@@ -1,0 +1,54 @@
+"""Opens whatever holds rated outputs: records, a saved run or a study."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from textgauge.corpus import Corpus
+from textgauge.errors import InputError
+from textgauge.io.inputs import Inputs, read_inputs
+from textgauge.io.ratings import Sheet
+from textgauge.io.run_files import is_run
+from textgauge.run import storage
+from textgauge.study.corpora import corpora_of
+from textgauge.study.files.columns import Reading
+from textgauge.study.files.recognition import holds_judgements
+from textgauge.study.loading import Source, load_ratings
+from textgauge.study.sheets import falling, sheet_of
+
+
+class Opened(NamedTuple):
+    corpora: Sequence[Corpus]
+    #: None if the corpora hold the ratings.
+    ratings: Sheet | str | None
+    #: The ratings that a study says are better when lower.
+    lower: Sequence[str]
+
+
+def open_rated(
+    inputs: Inputs, ratings: str | None, names: Sequence[str], join: str | None
+) -> Opened:
+    paths, study = inputs.hypotheses, None
+    if saved := next(filter(is_run, paths), None):
+        _check_alone(inputs, saved, "a saved run")
+        corpora: Sequence[Corpus] = storage.load(saved).corpora
+    elif judged := next(filter(holds_judgements, paths), None):
+        _check_alone(replace(inputs, hypotheses=(judged,)), judged, "a study")
+        corpora = corpora_of(study := load_ratings(paths))
+    else:
+        corpora = read_inputs(replace(inputs, rater_lists=True))
+    if ratings is None:
+        return Opened(corpora, None, falling(study) if study else ())
+    if not holds_judgements(ratings):
+        return Opened(corpora, ratings, ())
+    reading = Reading(fields={"item": join} if join else {})
+    study = Source(paths=[ratings], names=names, reading=reading).load()
+    return Opened(corpora, sheet_of(study), falling(study))
+
+
+def _check_alone(inputs: Inputs, path: str, what: str) -> None:
+    if inputs != Inputs(hypotheses=(path,)):
+        raise InputError(
+            f"{path} is {what}, which holds its own texts. Give it without other files or flags "
+            "that describe files."
+        )
