@@ -97,7 +97,7 @@ def test_the_command_reports_what_correlate_finds(cli, write, tmp_path):
     assert any("dimensions" in warning for warning in trained["warnings"])
     run = tmp_path / "run.tg"
     assert cli("score", test, "-m", f"adem:model={tmp_path / 'm'}", "-o", run).err == ""
-    assert "context term" in cli("explain", run).out
+    assert "plain word matches" in cli("explain", run).err
     shutil.rmtree(tmp_path / "m")
     found = cli("correlate", run, "--samples", 100, "-f", "json").json["correlations"][0]
     assert found["pearson"] == pytest.approx(trained["results"][2]["pearson"], abs=1e-4)

@@ -36,7 +36,8 @@ class Trained:
         notes = list(self.card["notes"])
         if purpose == "screen":
             notes.append(f"The model is in {self.folder}, with revision {self.revision}.")
-        found = [_table(self.results, "Held-out results", notes)]
+        results = self.results if purpose == "data" else list(map(_rounded_p, self.results))
+        found = [_table(results, "Held-out results", notes)]
         if "weights" in self.card and purpose != "data":
             found.insert(0, _table(self.card["weights"], "Weights", ()))
         return found
@@ -46,6 +47,11 @@ class Trained:
 
     def __repr__(self) -> str:
         return f"Trained({self.folder!r}, kind={self.kind!r}, revision={self.revision!r})"
+
+
+def _rounded_p(record: dict[str, Any]) -> dict[str, Any]:
+    """Four places would show a small p-value as 0."""
+    return record | {"p_value": "<0.0001"} if record.get("p_value", 1) < 1e-4 else record
 
 
 def _table(records: Sequence[Mapping[str, Any]], title: str, notes: Sequence[str]) -> Table:

@@ -8,10 +8,8 @@ import numpy as np
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
-from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details
 from textgauge.metrics.encoding import FAULTS, fault_warnings, token_faults
-from textgauge.metrics.explaining.ngrams import explain_plainly
 from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal, option
 from textgauge.models.adem import KIND, AdemModel, Embedded, Exchange, embed
@@ -96,13 +94,6 @@ class Adem(TrainedMetric):
     def details(self, totals: Array) -> Details:
         reference, context = (totals[2:4] / totals[1]).tolist()
         return {"context_term": context, "reference_term": reference}
-
-    def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
-        rows = self.statistics(self.in_normal_form(corpus), threads)[0]
-        return [
-            replace(one, details=self.details(row) | {"marks": "are plain word matches"})
-            for one, row in zip(explain_plainly(corpus), rows, strict=True)
-        ]
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         assert self.fitted is not None
