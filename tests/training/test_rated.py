@@ -120,6 +120,15 @@ def test_gaps_are_left_out_and_named(read):
     assert "not finite in 2 rows (segment '0-0' of a, '0-1' of b)" in data.warnings[-1]
 
 
+def test_a_row_of_totals_is_left_out_and_a_wild_rating_named(read):
+    records = rated(simulated(20), lambda i: 555 if i == 4 else i % 5)
+    total = records[0] | {"id": "Total", "hypothesis": "", "references": [""], "context": []}
+    data = read([*records, total])
+    assert len(data.train) == 60
+    assert "no text at all in 1 row (segment 'Total' of a)" in data.warnings[-2]
+    assert "far from all others in 1 row (segment '0-1' of b)" in data.warnings[-1]
+
+
 def test_rows_that_are_held_out_too_are_not_trained_on(read):
     records = simulated(20)
     again = [r | {"id": f"x{r['id']}", "hypothesis": r["hypothesis"].upper()} for r in records[:6]]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
+import numpy as np
+
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.inputs import Inputs
 from textgauge.models.seen import mark
@@ -22,6 +24,7 @@ _CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)
 #: Ends the readers' warnings about comparing systems, which training does not do.
 _OF_COMPARISON: Final = "so their scores are not directly comparable."
 _UNREAD: Final = re.compile(r"The field \S+ was left out")
+_WILD: Final = 10  # times the range of the middle 90% of the ratings
 _LARGEST: Final = 1e15  # beyond this, squared errors overflow single precision
 
 
@@ -106,7 +109,8 @@ class _Reader:
             found = gather(layout, "rating", sheet, names, self.files.join, notes)
         except InputError as error:
             causes = [text for text in self.warnings if _UNREAD.match(text)]
-            gaps = [] if causes or ratings else ["NaN and null count as no rating."]
+            absent = "no rating" in str(error) and not causes
+            gaps = ["NaN and null count as no rating."] if absent else []
             raise InputError(" ".join([*causes, str(error), *gaps])) from None
         self.warn(*notes)
         if len(found) > 1:
@@ -140,7 +144,23 @@ class _Reader:
                 f"The rating {quoted(self.rating)} is beyond {_LARGEST:g} in {cite(huge)}. Mend "
                 "those rows, or rescale the ratings."
             )
-        return [row for row in rows if row not in unrated]
+        return self._plausible([row for row in rows if row not in unrated])
+
+    def _plausible(self, rows: list[Row]) -> list[Row]:
+        """A spreadsheet's row of totals, or one wild rating, would decide a least-squares fit."""
+        textless = [row for row in rows if not (row.hypothesis.strip() or _input_mark(row))]
+        if textless:
+            self.warn(f"There is no text at all in {cite(textless)}, which training leaves out.")
+            left_out = set(textless)
+            rows = [row for row in rows if row not in left_out]
+        low, high = np.quantile([row.rating for row in rows] or [0], [0.05, 0.95]).tolist()
+        reach = _WILD * (high - low)
+        if reach and (wild := [r for r in rows if not low - reach <= r.rating <= high + reach]):
+            self.warn(
+                f"The rating {quoted(self.rating)} is far from all others in {cite(wild)}, and "
+                "will weigh heavily on the model. Check those rows."
+            )
+        return rows
 
     def note_splits(self, rows: Sequence[Row]) -> None:
         labels = _labels(rows, "split")
