@@ -23,6 +23,7 @@ from textgauge.study.estimate.api import estimate
 from textgauge.study.huse.api import huse
 from textgauge.study.plan.api import plan_study
 from textgauge.study.results.api import study_results
+from textgauge.training.entry import train
 
 __all__ = [
     "Corpus",
@@ -43,4 +44,5 @@ __all__ = [
     "probe",
     "score",
     "study_results",
+    "train",
 ]
