@@ -51,6 +51,7 @@ _BUILT_IN: Final = {
     "moverscore": "embedding.moverscore:MoverScore",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
+    "bleurt": "learned.bleurt:Bleurt",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 

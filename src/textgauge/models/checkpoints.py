@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Final
 
@@ -22,7 +23,10 @@ _OWNERS: Final = {
     "t5-": "google-t5",
 }
 # No pickles and no code: a model cannot run anything of its own.
-_FILES: Final = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_FILES: Final = ["*.json", "*.txt", "*.model", "*.spm"]
+_SAFETENSORS: Final = "*.safetensors"
+#: PyTorch's own archive, of which nothing but tensors is ever read.
+_ARCHIVE: Final = "pytorch_model*.bin"
 _IN_SUBFOLDERS: Final = ["*/*"]
 
 
@@ -44,25 +48,30 @@ def full_name(name: str) -> str:
     return f"{owners[0]}/{name}" if owners and "/" not in name else name
 
 
-def locate(name: str) -> Checkpoint:
-    """A folder if there is one of that name; else the hub's model, downloaded only if need be."""
+def locate(name: str, *, archives: bool = False) -> Checkpoint:
+    """A folder if there is one of that name; else the hub's model, downloaded only if need be.
+
+    With `archives`, pytorch_model.bin will do for a model that has no safetensors.
+    """
+    weights = (_SAFETENSORS, _ARCHIVE) if archives else (_SAFETENSORS,)
     if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         folder = Path(name).resolve()
-        files = sorted(file for pattern in _FILES for file in folder.glob(pattern))
-        _check_complete(name, folder)
+        kind = next((kind for kind in weights if any(folder.glob(kind))), _SAFETENSORS)
+        files = sorted(file for pattern in (*_FILES, kind) for file in folder.glob(pattern))
+        _check_complete(name, folder, kind)
         stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         return Checkpoint(name, folder, _digest(stamps))
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
-    return _from_hub(full_name(name))
+    return _from_hub(full_name(name), weights)
 
 
-def _is_complete(folder: Path) -> bool:
-    return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+def _is_complete(folder: Path, kind: str) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob(kind))
 
 
-def _check_complete(name: str, folder: Path) -> None:
-    if not _is_complete(folder):
+def _check_complete(name: str, folder: Path, kind: str) -> None:
+    if not _is_complete(folder, kind):
         raise InputError(
             f"The model {name} lacks config.json or weights in safetensors, and textgauge loads no "
             "pickles. Load it with transformers, save it with save_pretrained(FOLDER), and give "
@@ -83,26 +92,22 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 
 @cache
-def _from_hub(name: str) -> Checkpoint:
+def _from_hub(name: str, weights: tuple[str, ...]) -> Checkpoint:
     hub = import_extra("huggingface_hub", extra="neural", purpose=f"The model {name}")
-
-    def snapshot(*, offline: bool) -> Path:
-        patterns = {"allow_patterns": _FILES, "ignore_patterns": _IN_SUBFOLDERS}
-        return Path(hub.snapshot_download(name, local_files_only=offline, **patterns))
-
     # What is on disk comes first, so that a score neither needs the network nor moves with the hub.
-    try:
-        folder: Path | None = snapshot(offline=True)
-    except Exception:
-        folder = None
-    if folder is None or not _is_complete(folder):
+    for offline, kind in product((True, False), weights):
+        patterns = {"allow_patterns": [*_FILES, kind], "ignore_patterns": _IN_SUBFOLDERS}
         try:
-            folder = snapshot(offline=False)
+            folder = Path(hub.snapshot_download(name, local_files_only=offline, **patterns))
         except Exception as error:  # the hub's client raises its HTTP library's errors too
+            if offline:
+                continue
             raise InputError(
                 f"The model {name} is not on this machine and could not be downloaded "
                 f"({type(error).__name__}). Check its name. With a network, run: hf download "
                 f"{name}; or give model=FOLDER."
             ) from error
-        _check_complete(name, folder)
+        if _is_complete(folder, kind):
+            break
+    _check_complete(name, folder, kind)
     return Checkpoint(name, folder, folder.name[:12])

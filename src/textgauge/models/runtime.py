@@ -113,7 +113,8 @@ def load_model(
         model, report = getattr(transformers, kind).from_pretrained(
             checkpoint.folder,
             dtype=neural("torch").float32,
-            use_safetensors=True,
+            use_safetensors=any(checkpoint.folder.glob("*.safetensors")),
+            weights_only=True,
             trust_remote_code=False,
             output_loading_info=True,
             **options,

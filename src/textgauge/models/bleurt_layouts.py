@@ -1,0 +1,94 @@
+"""Reads BLEURT's two published layouts, and any encoder, as a classifier of transformers'."""
+
+import json
+import re
+from typing import Any, Final
+
+from textgauge.errors import InputError
+from textgauge.models.bleurt_packing import SENTENCEPIECE_FILE, Packer
+from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.runtime import load_model, loading
+
+#: The key of config.json in which training records the most pieces in a pair.
+LENGTH_KEY: Final = "bleurt_max_length"
+
+_USUAL_LIMIT: Final = 512
+# The ports of the first checkpoints state their length in their names alone.
+_NAMED_LENGTH: Final = re.compile(r"bleurt-(?:tiny|base|large)-(128|512)\b", re.IGNORECASE)
+_SHARED_SETTINGS: Final = (
+    *("vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "hidden_act"),
+    *("intermediate_size", "max_position_embeddings", "type_vocab_size", "layer_norm_eps"),
+    *("hidden_dropout_prob", "attention_probs_dropout_prob", "id2label"),
+)
+
+
+class Layout:
+    """What a checkpoint's configuration says, without its weights."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self._renamed: dict[str, str] = {}
+        with loading(checkpoint) as transformers:
+            stated = json.loads((checkpoint.folder / "config.json").read_bytes())
+            #: Whether it is of the BLEURT-20 family, for which transformers has no class.
+            self.is_port: bool = stated.get("model_type") == "bleurt"
+            if self.is_port:
+                self.config = self._translated(transformers, stated)
+            else:
+                self.config = transformers.AutoConfig.from_pretrained(
+                    checkpoint.folder, trust_remote_code=False
+                )
+            masked = transformers.MODEL_FOR_MASKED_LM_MAPPING
+            if self.config.is_encoder_decoder or type(self.config) not in masked:
+                raise InputError(
+                    f"The model {checkpoint.name} is not an encoder like BERT, which BLEURT needs. "
+                    "Choose one, such as roberta-base."
+                )
+
+    def _translated(self, transformers: Any, stated: dict[str, Any]) -> Any:
+        """RemBERT, or BERT where the embeddings are not projected, under other names."""
+        settings = {name: stated[name] for name in _SHARED_SETTINGS if name in stated}
+        settings.setdefault("id2label", {0: "LABEL_0"})
+        if (width := stated.get("embedding_size")) is None:
+            self._renamed = {r"^bleurt\.": "bert."}
+            return transformers.BertConfig(**settings)
+        self._renamed = {
+            r"^bleurt\.encoder\.embedding_projection": "rembert.encoder.embedding_hidden_mapping_in",
+            r"^bleurt\.": "rembert.",
+        }
+        marks = dict.fromkeys(("bos_token_id", "eos_token_id"))
+        return transformers.RemBertConfig(**settings, **marks, input_embedding_size=width)
+
+    def packer(self, max_length: int | None) -> Packer:
+        """By default for the length that the checkpoint was trained with."""
+        name, folder, config = self.checkpoint.name, self.checkpoint.folder, self.config
+        positions = getattr(config, "max_position_embeddings", None) or _USUAL_LIMIT
+        if config.model_type.startswith(("roberta", "xlm-roberta", "camembert", "mpnet")):
+            positions -= 2  # these number their positions from 2
+        if max_length is not None and max_length > positions:
+            raise InputError(
+                f"The model {name} reads at most {positions} pieces, not {max_length}. Lower the "
+                "maximum length, or leave it out."
+            )
+        named = _NAMED_LENGTH.search(f"{name.rstrip('/')}".rpartition("/")[2] + f" {folder.name}")
+        trained = getattr(config, LENGTH_KEY, None) or (int(named[1]) if named else _USUAL_LIMIT)
+        sentencepiece = (
+            config.model_type in ("bert", "rembert") and (folder / SENTENCEPIECE_FILE).is_file()
+        )
+        limit = max_length or min(trained, positions)
+        return Packer(self.checkpoint, limit, sentencepiece=sentencepiece)
+
+    def network(self, unused: tuple[str, ...] = ()) -> Any:
+        """The classifier. Only weights whose names hold one of `unused` may be missing."""
+        return load_model(
+            self.checkpoint,
+            "AutoModelForSequenceClassification",
+            unused,
+            config=self.config,
+            key_mapping=self._renamed or None,
+        )
+
+
+def head_of(network: Any) -> Any:
+    """The last linear layer, which turns the pooled vector into the outputs."""
+    return getattr(network.classifier, "out_proj", network.classifier)

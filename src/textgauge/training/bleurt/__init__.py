@@ -1,0 +1,1 @@
+"""BLEURT's recipe: synthetic pairs, their signals, pre-training and fine-tuning."""

@@ -1,0 +1,131 @@
+"""Step 1: from any text to pairs of a text and a damaged copy of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from random import Random
+from typing import Final
+
+from textgauge.errors import InputError, counted
+from textgauge.models.bleurt_masking import MaskFiller
+from textgauge.models.checkpoints import locate
+from textgauge.models.runtime import Runtime
+from textgauge.training.bleurt.blocks import in_blocks
+from textgauge.training.bleurt.pair_files import METHODS, Method, Pair, PairSet
+from textgauge.training.bleurt.pivots import DEFAULT_PIVOTS, Pivot, RoundTrip
+
+MOST_MASKS: Final = 15
+#: In characters. The models are trained on sentences, and read little more.
+LONGEST: Final = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairSettings:
+    methods: tuple[Method, ...] = METHODS
+    masked_lm: str = "google-bert/bert-base-cased"
+    pivots: tuple[Pivot, ...] = DEFAULT_PIVOTS
+    language: str = "English"
+    beams: int = 8
+    #: The share of the pairs that gives a further pair, with words dropped.
+    dropping: float = 0.3
+    #: How many of the texts are drawn; by default all.
+    sample: int | None = None
+    seed: int = 0
+
+
+def make_pairs(
+    texts: Sequence[str], settings: PairSettings, runtime: Runtime, threads: int
+) -> PairSet:
+    """Each text gives a pair by each way of masking, and one through each pivot language."""
+    warnings: list[str] = []
+    texts = _usable(texts, settings, warnings)
+    shared = [settings.beams, runtime.device, runtime.precision]
+    columns: list[tuple[Method, list[str]]] = []
+    recipe = {"pairs": f"seed {settings.seed}, {counted(settings.beams, 'beam')}"}
+    methods = [method for method in METHODS if method in settings.methods]
+    trips = [
+        RoundTrip(pivot, settings.language, runtime)
+        for pivot in dict.fromkeys(settings.pivots)
+        if "backtranslation" in methods
+    ]
+
+    if masking := [method for method in methods if method != "backtranslation"]:
+        checkpoint = locate(settings.masked_lm)
+        filler = cache(partial(MaskFiller, checkpoint, runtime))
+        recipe["masking"] = f"{checkpoint.name}@{checkpoint.revision}"
+
+        def fill(method: Method, block: Sequence[str]) -> list[str]:
+            masks = [
+                choose_masks(len(filler().words(text)), method, _random(settings, method, text))
+                for text in block
+            ]
+            return filler().fill(block, masks, settings.beams, threads)
+
+        for method in masking:
+            key, work = [*shared, checkpoint.revision, settings.seed], partial(fill, method)
+            found = in_blocks(f"Filling {method} masks", key, texts, work, warnings)
+            columns.append((method, found))
+
+    def there_and_back(trip: RoundTrip, block: Sequence[str]) -> list[str]:
+        foreign = trip.forward.translate(block, settings.beams, threads)
+        return trip.back.translate(foreign, settings.beams, threads)
+
+    for trip in trips:
+        recipe[f"backtranslation through {trip.pivot.language}"] = trip.recipe
+        key, work = [*shared, trip.recipe], partial(there_and_back, trip)
+        found = in_blocks(f"Translating through {trip.pivot.language}", key, texts, work, warnings)
+        columns.append(("backtranslation", found))
+
+    pairs = []
+    for i, text in enumerate(texts):
+        random = _random(settings, "dropping", text)
+        for method, column in columns:
+            pairs.append(pair := Pair(text, column[i], method))
+            if random.random() < settings.dropping and pair.hypothesis.split():
+                shorter = drop_words(pair.hypothesis, random)
+                pairs.append(replace(pair, hypothesis=shorter, dropped=True))
+    return PairSet(pairs, recipe, warnings)
+
+
+def _random(settings: PairSettings, purpose: str, text: str) -> Random:
+    """A text's draws do not depend on its neighbours, nor on where a run was stopped."""
+    return Random(f"{settings.seed} {purpose} {text}")
+
+
+def choose_masks(words: int, method: Method, random: Random) -> list[int]:
+    """From 1 to 15 of the words, scattered or in one span."""
+    if not words:
+        return []
+    count = random.randint(1, min(MOST_MASKS, words))
+    if method == "scattered":
+        return sorted(random.sample(range(words), count))
+    start = random.randint(0, words - count)
+    return list(range(start, start + count))
+
+
+def drop_words(text: str, random: Random) -> str:
+    """From one of its words to all of them, so that an empty output is seen in training."""
+    words = text.split()
+    kept = random.sample(range(len(words)), random.randrange(len(words)))
+    return " ".join(words[i] for i in sorted(kept))
+
+
+def _usable(texts: Sequence[str], settings: PairSettings, warnings: list[str]) -> list[str]:
+    spaced = (" ".join(text.encode(errors="replace").decode().split()) for text in texts)
+    distinct = list(dict.fromkeys(filter(None, spaced)))
+    usable = [text for text in distinct if len(text) <= LONGEST]
+    if not usable:
+        raise InputError(
+            f"There is no text of 1 to {LONGEST} characters to make pairs from. Put one sentence "
+            "on each line."
+        )
+    if long := len(distinct) - len(usable):
+        warnings.append(
+            f"Left out: {counted(long, 'text')} of over {LONGEST} characters. Put one sentence on "
+            "each line."
+        )
+    if settings.sample is None or settings.sample >= len(usable):
+        return usable
+    # A larger sample starts with a smaller one, whose blocks are then in the cache.
+    Random(settings.seed).shuffle(usable)
+    return usable[: settings.sample]
