@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.bleurt import BLEURT_WITHOUT_Z
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
@@ -20,6 +21,7 @@ OPTIONS = {
     # With units unset, it would do without whichever input a test takes away.
     "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
+    "bleurt": {"model": BLEURT_WITHOUT_Z},
 }
 
 ENGLISH = [

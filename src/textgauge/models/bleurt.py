@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
-from textgauge.models.bleurt_layouts import LENGTH_KEY, Layout, head_of
+from textgauge.models.bleurt_layouts import LENGTH_KEY, SIGNALS_KEY, Layout, head_of, is_trained
 from textgauge.models.bleurt_packing import Packed, Packer
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.deberta import skip_unused_work
@@ -23,9 +23,8 @@ class BleurtModel:
 
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime, max_length: int | None) -> None:
         layout = Layout(checkpoint)
-        # Weights that are missing would be random, and a head never trained has no bias.
-        is_trained = layout.config.num_labels == 1
-        if not (is_trained and head_of(network := layout.network()).bias.any()):
+        rates = layout.config.num_labels == 1 and not hasattr(layout.config, SIGNALS_KEY)
+        if not (rates and is_trained(head_of(network := layout.network()))):
             raise InputError(
                 f"The model {checkpoint.name} has no head that was trained on ratings, so its "
                 "scores would mean nothing. Name a released BLEURT, or train this one: textgauge "

@@ -6,11 +6,16 @@ from typing import Any, Final
 
 from textgauge.errors import InputError
 from textgauge.models.bleurt_packing import SENTENCEPIECE_FILE, Packer
-from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.checkpoints import Checkpoint, locate
+from textgauge.models.folder import is_model, open_model
 from textgauge.models.runtime import load_model, loading
 
 #: The key of config.json in which training records the most pieces in a pair.
 LENGTH_KEY: Final = "bleurt_max_length"
+#: The key that lists the signals, in a model whose head predicts those and not ratings.
+SIGNALS_KEY: Final = "bleurt_signals"
+#: The kinds of model folder that fine-tuning and pre-training write.
+TUNED, PRETRAINED = "bleurt", "bleurt-pretrain"
 
 _USUAL_LIMIT: Final = 512
 # The ports of the first checkpoints state their length in their names alone.
@@ -20,6 +25,14 @@ _SHARED_SETTINGS: Final = (
     *("intermediate_size", "max_position_embeddings", "type_vocab_size", "layer_norm_eps"),
     *("hidden_dropout_prob", "attention_probs_dropout_prob", "id2label"),
 )
+
+
+def locate_bleurt(name: str) -> Checkpoint:
+    """A folder that textgauge trained is checked against its digests, and has their revision."""
+    if not is_model(name):
+        return locate(name, archives=True)
+    folder = open_model(name, TUNED, PRETRAINED)
+    return Checkpoint(name, folder.path, folder.revision)
 
 
 class Layout:
@@ -53,7 +66,7 @@ class Layout:
             self._renamed = {r"^bleurt\.": "bert."}
             return transformers.BertConfig(**settings)
         self._renamed = {
-            r"^bleurt\.encoder\.embedding_projection": "rembert.encoder.embedding_hidden_mapping_in",
+            r"embedding_projection": "embedding_hidden_mapping_in",
             r"^bleurt\.": "rembert.",
         }
         marks = dict.fromkeys(("bos_token_id", "eos_token_id"))
@@ -92,3 +105,8 @@ class Layout:
 def head_of(network: Any) -> Any:
     """The last linear layer, which turns the pooled vector into the outputs."""
     return getattr(network.classifier, "out_proj", network.classifier)
+
+
+def is_trained(head: Any) -> bool:
+    """transformers starts a head with random weights and no bias, and any training moves that."""
+    return bool(head.bias.any())

@@ -116,7 +116,9 @@ class MaskFiller:
 def _word_starts(tokenizer: Any) -> list[int]:
     """WordPiece marks the tokens that continue a word, and the others those that start one."""
     vocabulary = tokenizer.get_vocab()
-    marks_starts = sum(token.startswith(_WORD_STARTS) for token in vocabulary) > len(vocabulary) / 10
+    marks_starts = (
+        sum(token.startswith(_WORD_STARTS) for token in vocabulary) > len(vocabulary) / 10
+    )
     special = set(tokenizer.all_special_ids)
 
     def starts(token: str) -> bool:

@@ -26,7 +26,7 @@ class Translator:
         if not config.is_encoder_decoder or hasattr(self._tokenizer, "src_lang"):
             raise InputError(
                 f"The model {checkpoint.name} cannot be told to translate {source} to {target}. "
-                "Choose a T5, or a model for that one direction, such as Helsinki-NLP/opus-mt-en-de."
+                "Choose a T5, or a model for that direction alone, like Helsinki-NLP/opus-mt-en-de."
             )
         prompted = config.model_type in _PROMPTED
         self._prompt = f"translate {source} to {target}: " if prompted else ""
@@ -61,7 +61,9 @@ class Translator:
         translations = dict(zip(distinct, found, strict=True))
         return [translations[text].strip() for text in texts]
 
-    def likelihoods(self, texts: Sequence[str], outputs: Sequence[str], threads: int) -> list[float]:
+    def likelihoods(
+        self, texts: Sequence[str], outputs: Sequence[str], threads: int
+    ) -> list[float]:
         """The log-probability of each output given its text, per token, with the end token."""
         torch = neural("torch")
         sources = self._ids(text=[self._prompt + text for text in texts])

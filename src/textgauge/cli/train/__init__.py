@@ -8,6 +8,9 @@ _KINDS = (
     "adem",
     "blend",
     "bleurt",
+    "bleurt-pairs",
+    "bleurt-signals",
+    "bleurt-pretrain",
 )
 
 

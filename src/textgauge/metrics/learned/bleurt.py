@@ -14,7 +14,10 @@ from textgauge.metrics.neural import NeuralMetric, model_option
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
 from textgauge.models.bleurt import BleurtModel, bleurt_model
-from textgauge.models.checkpoints import Checkpoint, locate
+from textgauge.models.bleurt_layouts import locate_bleurt
+from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.folder import is_model, open_model
+from textgauge.models.seen import seen_warnings
 
 DEFAULT_MODEL: Final = "lucadiliello/BLEURT-20"
 
@@ -40,7 +43,7 @@ class Bleurt(NeuralMetric, PairedMetric):
     references: Literal["max", "mean"] = option("max", "How several references' scores combine.")
 
     def checkpoint(self) -> Checkpoint:
-        return locate(self.model, archives=True)
+        return locate_bleurt(self.model)
 
     def scorer(self) -> BleurtModel:
         return bleurt_model(self.checkpoint(), self.runtime(), self.max_length)
@@ -68,10 +71,12 @@ class Bleurt(NeuralMetric, PairedMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         scorer = self.scorer()
+        if is_model(self.model):
+            yield from seen_warnings(self.name, open_model(self.model), [corpus])
         if not scorer.is_recognised:
             yield (
                 f"{self.name}: {self.model} has one output, but nothing says that it is a BLEURT. "
-                "Unless it was trained on ratings with the reference first, do not report it as one."
+                "Report it as one only if it was trained on ratings, with the reference first."
             )
         for (name, texts), rows in zip(corpus.systems.items(), statistics, strict=True):
             if (cut := np.flatnonzero(rows[:, _CUT])).size:

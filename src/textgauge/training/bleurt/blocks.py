@@ -43,7 +43,7 @@ def _block(
     found = cached(f"bleurt/{key}", lambda: [json.dumps(work(block)).encode()])
     if found.unsaved:
         warnings.append(
-            f"Nothing could be kept in {cache_folder()} ({found.unsaved}), so a run that is stopped "
-            "starts again. Set TEXTGAUGE_CACHE to a folder that can be written."
+            f"Nothing could be kept in {cache_folder()} ({found.unsaved}), so a run that is "
+            "stopped starts again. Set TEXTGAUGE_CACHE to a folder that can be written."
         )
     return json.loads(bytes(found.parts[0]))

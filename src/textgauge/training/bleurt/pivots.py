@@ -17,7 +17,8 @@ class Pivot(NamedTuple):
 
 
 DEFAULT_PIVOTS: Final = tuple(
-    Pivot(language, "google-t5/t5-small", "google/flan-t5-base") for language in ("German", "French")
+    Pivot(language, "google-t5/t5-small", "google/flan-t5-base")
+    for language in ("German", "French")
 )
 
 
