@@ -46,7 +46,9 @@ def by_definition(weights, folder, reference, candidate, limit=512):
         return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
     rows = {"word": ids, "position": range(len(ids)), "token_type": types}
-    x = norm("embeddings", sum(weights[f"embeddings.{k}_embeddings.weight"][v] for k, v in rows.items()))
+    x = norm(
+        "embeddings", sum(weights[f"embeddings.{k}_embeddings.weight"][v] for k, v in rows.items())
+    )
     if "encoder.embedding_projection.weight" in weights:
         x = linear("encoder.embedding_projection", x)
     for layer in ("encoder.layer.0", "encoder.layer.1"):
@@ -64,7 +66,7 @@ def by_definition(weights, folder, reference, candidate, limit=512):
 
 
 def score(folder, outputs=OUTPUTS, references=REFERENCES, **options):
-    return tg.score(outputs, references, tg.metric("bleurt", model=folder, **options))
+    return tg.score(outputs, references, tg.metric("bleurt", model=folder, **options), threads=1)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +212,7 @@ def test_it_serves_every_command(cli, write, tmp_path):
     for row in rows:
         row["hypothesis"] = row["hypothesis"].replace("bad", "zzz")
     records, spec = write("rated.jsonl", list(map(json.dumps, rows))), os.fspath(BLEURT_WITHOUT_Z)
-    given = (records, "-m", f"bleurt:model={spec}")
+    given = (records, "-m", f"bleurt:model={spec}", "--threads", 1)
     assert cli("compare", *given, "-f", "json").json["format"] == 1
     found = cli("correlate", *given, "--rating", "quality", "-f", "json").json["correlations"]
     assert next(row for row in found if row["level"] == "segment")["pearson"] > 0.9

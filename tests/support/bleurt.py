@@ -10,7 +10,8 @@ from random import Random
 
 import numpy as np
 
-WORDS = "the a cat dog bird boat sat ran sang sailed on by mat rug window sea rain fell".split()
+_WORDS = "the a cat dog bird boat sat ran sang sailed on by mat rug window sea rain fell"
+WORDS = _WORDS.split()
 PIECES = [
     *("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, ".", ",", "[", "]", "bad"),
     *(f"{lead}{letter}" for lead in ("", "##") for letter in string.ascii_lowercase[1:]),

@@ -22,6 +22,7 @@ from textgauge.training.session import Destination
 _KINDS: Final = {
     "adem": "adem:train_adem",
     "blend": "blend:train_blend",
+    "bleurt": "bleurt.finetuning:train_bleurt",
 }
 _OF_FILES: Final = [f.name for f in dataclasses.fields(RatedFiles) if f.name != "inputs"]
 

@@ -1,9 +1,9 @@
 """BLEURT (Sellam et al. 2020; Pu et al. 2021)."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Final, Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Final, Literal, Self
 
 import numpy as np
 
@@ -41,6 +41,16 @@ class Bleurt(NeuralMetric, PairedMetric):
         bounds=(8, 1 << 16),
     )
     references: Literal["max", "mean"] = option("max", "How several references' scores combine.")
+    #: What there is to say of the training rows among a whole run's, once that has been seen.
+    overlap: tuple[str, ...] | None = field(
+        default=None, repr=False, compare=False, metadata={"internal": True}
+    )
+
+    def settled(self, corpora: Sequence[Corpus]) -> Self:
+        if not is_model(self.model):
+            return self
+        found = seen_warnings(self.name, open_model(self.model), corpora)
+        return replace(self, overlap=tuple(found))
 
     def checkpoint(self) -> Checkpoint:
         return locate_bleurt(self.model)
@@ -71,8 +81,7 @@ class Bleurt(NeuralMetric, PairedMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         scorer = self.scorer()
-        if is_model(self.model):
-            yield from seen_warnings(self.name, open_model(self.model), [corpus])
+        yield from (self.settled([corpus]) if self.overlap is None else self).overlap or ()
         if not scorer.is_recognised:
             yield (
                 f"{self.name}: {self.model} has one output, but nothing says that it is a BLEURT. "

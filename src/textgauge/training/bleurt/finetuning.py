@@ -34,12 +34,16 @@ from textgauge.training.task import Step, shuffled_batches
 #: The rows on which an earlier head is fitted to the new ratings, and its penalty in rows.
 _FITTED_ON: Final = 200
 _PENALTY: Final = 20
+#: On fewer, the choice among epochs is mostly chance.
+_ENOUGH_DEV_ROWS: Final = 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class FinetuningSettings(EncoderSettings):
-    dev_share: float = option(
-        0.1, "The share of the inputs that is held out, if no --dev is given.", bounds=(0.001, 0.5)
+    dev_share: float | None = option(
+        None,
+        "The share that is held out if no --dev is given: a tenth, or up to a quarter of few rows.",
+        bounds=(0.001, 0.5),
     )
 
 
@@ -49,11 +53,12 @@ def train_bleurt(
     """The weights with the best Kendall's tau on the development rows are kept."""
     rated = files.read()
     rated.require("bleurt", "references")
-    rated = rated.with_dev(settings.dev_share, settings.seed)
+    share = settings.dev_share or float(np.clip(_ENOUGH_DEV_ROWS / len(rated.train), 0.1, 0.25))
+    rated = rated.with_dev(share, settings.seed)
     layout = Layout(locate_bleurt(settings.model))
     settings = settings.settled(layout, len(rated.train))
     task, earlier = _Finetuning(layout, settings, rated), seen_before(settings.model)
-    held = {part: rows for part, rows in (("dev", rated.dev), ("test", rated.test)) if rows}
+    held = {part: rows for part, rows in rated.parts().items() if part != "train"}
     data = rated.describe() | {"start": describe_start(layout.checkpoint)}
     with session(TUNED, destination, settings, data, rated.warnings) as job:
         every = task.pack(Rows((*rated.train, *rated.dev, *rated.test)))
@@ -61,14 +66,15 @@ def train_bleurt(
         job.warn(*_overlaps(held, earlier, settings.model))
         fit(task, settings, job)
         task.restore_scale()
-        results = []
+        results: list[dict[str, Any]] = []
         with inference(threads := thread_count(settings.threads)):
             for part, rows in held.items():
                 for name, scores in (("bleurt", task.scores(rows)), ("chrf", _chrf(rows, threads))):
                     shown = {"split": part, "metric": name, "rows": len(rows)}
                     results.append(shown | rows.agreement(scores))
         ours, theirs = (row["kendall"] for row in results[-2:])
-        if ours <= theirs:  # type: ignore[operator]
+        job.warn(*rated.doubts(ours))
+        if 0 < ours <= theirs:
             job.warn(
                 f"The model agrees with the held-out ratings no better than chrF does (Kendall's "
                 f"tau {ours:.3f} against {theirs:.3f}). Give more ratings, or start from a model "
