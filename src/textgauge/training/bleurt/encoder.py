@@ -95,7 +95,7 @@ class EncoderTask(Task[Batch]):
         modules = list(network.base_model.named_modules())
         stacks = (own for _, own in modules if isinstance(own, torch.nn.ModuleList))
         # ALBERT has one layer that it repeats, and so none to freeze.
-        layers = next((s for s in stacks if len(s) == network.config.num_hidden_layers), [])
+        layers: Any = next((s for s in stacks if len(s) == network.config.num_hidden_layers), [])
         if frozen >= 0:
             embeddings = [own for name, own in modules if name.endswith("embeddings")]
             for module in (*embeddings, *layers[:frozen]):

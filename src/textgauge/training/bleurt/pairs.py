@@ -79,8 +79,8 @@ def make_pairs(
     pairs = []
     for i, text in enumerate(texts):
         random = _random(settings, "dropping", text)
-        for method, column in columns:
-            pairs.append(pair := Pair(text, column[i], method))
+        for made_by, column in columns:
+            pairs.append(pair := Pair(text, column[i], made_by))
             if random.random() < settings.dropping and pair.hypothesis.split():
                 shorter = drop_words(pair.hypothesis, random)
                 pairs.append(replace(pair, hypothesis=shorter, dropped=True))
