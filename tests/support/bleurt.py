@@ -115,7 +115,7 @@ def saved(folder, kind, auto, seed=0, **settings):
     import transformers
 
     vocabulary = {piece: i for i, piece in enumerate(PIECES)}
-    typed = kind in ("bert", "electra", "albert")
+    typed = kind == "bert"
     names = ["input_ids", *["token_type_ids"] * typed, "attention_mask"]
     transformers.BertTokenizer(vocab=vocabulary, model_input_names=names).save_pretrained(folder)
     config = transformers.AutoConfig.for_model(

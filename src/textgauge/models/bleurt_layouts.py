@@ -89,7 +89,8 @@ class Layout:
             config.model_type in ("bert", "rembert") and (folder / SENTENCEPIECE_FILE).is_file()
         )
         limit = max_length or min(trained, positions)
-        return Packer(self.checkpoint, limit, sentencepiece=sentencepiece)
+        typed = getattr(config, "type_vocab_size", 0) > 1
+        return Packer(self.checkpoint, limit, sentencepiece=sentencepiece, typed=typed)
 
     def network(self, unused: tuple[str, ...] = ()) -> Any:
         """The classifier. Only weights whose names hold one of `unused` may be missing."""

@@ -42,7 +42,11 @@ def kept_lengths(reference: int, candidate: int, room: int) -> tuple[int, int]:
 class Packer:
     """`[CLS] reference [SEP] candidate [SEP]`, or whatever the encoder uses in place of those."""
 
-    def __init__(self, checkpoint: Checkpoint, limit: int, *, sentencepiece: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, limit: int, *, sentencepiece: bool, typed: bool
+    ) -> None:
+        """`typed` is whether the model tells the two texts apart by an embedding for each."""
+        self._typed = typed
         #: The most pieces in a pair, with the special ones.
         self.limit = limit
         self._lock = threading.Lock()
@@ -82,7 +86,7 @@ class Packer:
             "input_ids": padded([one.ids for one in batch], self._splitter.padding),
             "attention_mask": padded([[1] * len(one.ids) for one in batch], 0),
         }
-        if any(kind for _, kind in self._splitter.template):
+        if self._typed:
             inputs["token_type_ids"] = padded([one.types for one in batch], 0)
         return inputs
 
@@ -126,9 +130,8 @@ class _Tokenizer:
             )
         self.unknown: int = -1 if tokenizer.unk_token_id is None else tokenizer.unk_token_id
         self.padding: int = tokenizer.pad_token_id or 0
-        sample = tokenizer("a", "a")
-        ids = sample["input_ids"]
-        types = sample.get("token_type_ids") or [0] * len(ids)
+        sample = tokenizer("a", "a", return_token_type_ids=True)
+        ids, types = sample["input_ids"], sample["token_type_ids"]
         self.template: list[tuple[int, int]] = []
         for token, kind, side in zip(ids, types, sample.sequence_ids(), strict=True):
             entry = (token if side is None else (_REFERENCE, _CANDIDATE)[side], kind)

@@ -27,7 +27,7 @@ _EPOCHS: Final = (2, 10)
 #: The learning rate for at most so many layers. The last is the paper's.
 _RATES: Final = ((6, 1e-4), (12, 4e-5), (math.inf, 1e-5))
 #: A plain encoder has none of these.
-_ABOVE_THE_LAYERS: Final = ("classifier.", "pooler.", "sequence_summary.")
+_ABOVE_THE_LAYERS: Final = ("classifier.", "pooler.", "head.")
 
 
 @dataclass(frozen=True, kw_only=True)
