@@ -61,6 +61,11 @@ def locate(name: str, *, archives: bool = False) -> Checkpoint:
         _check_complete(name, folder, kind)
         stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         return Checkpoint(name, folder, _digest(stamps))
+    if os.path.isfile(name):  # noqa: PTH113
+        raise InputError(
+            f"{name} is a file, and model takes a folder or a name on the hub. Give the folder "
+            "that holds config.json; a file of word vectors goes in vectors=FILE."
+        )
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
     return _from_hub(full_name(name), weights)
@@ -93,7 +98,7 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 @cache
 def _from_hub(name: str, weights: tuple[str, ...]) -> Checkpoint:
-    hub = import_extra("huggingface_hub", extra="neural", purpose=f"The model {name}")
+    hub = import_extra("huggingface_hub", extra="vectors", purpose=f"The model {name}")
     # What is on disk comes first, so that a score neither needs the network nor moves with the hub.
     for offline, kind in product((True, False), weights):
         patterns = {"allow_patterns": [*_FILES, kind], "ignore_patterns": _IN_SUBFOLDERS}

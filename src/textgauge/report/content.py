@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from textgauge.explanation import Explanation, Marked
+from textgauge.report.items import Items
 from textgauge.results import Column, Figure, Table
 
 Outcome = Literal["better", "worse", "unclear"]
@@ -78,6 +79,21 @@ class Agreement:
 
 
 @dataclass(frozen=True)
+class People:
+    """The results of a human evaluation."""
+
+    #: One for each rating.
+    rankings: Sequence[Table]
+    #: Agreement between raters, and their records.
+    others: Sequence[Table]
+    method: str
+    #: A paragraph for a paper.
+    description: str
+    #: They have been announced.
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Given:
     """What a system was given for a segment, and what it is held against."""
 
@@ -97,6 +113,8 @@ class Output:
     #: The mean of each dimension that was rated.
     ratings: Mapping[str, float]
     explanation: Explanation | None
+    #: By metric, what it lists about this output.
+    items: Mapping[str, Sequence[Items]]
 
 
 @dataclass(frozen=True)
@@ -145,10 +163,18 @@ class Content:
     agreements: Sequence[Agreement]
     faults: Faults | None
     segments: Sequence[Segment]
+    #: The metrics that list their findings for only some of the outputs.
+    listed_by: Sequence[str]
     sample: Sample
     #: The metric whose explanation marks the words, if any does.
     marked_by: str | None
+    people: People | None = None
 
     @property
     def metrics(self) -> list[Column]:
         return [board.metric for board in self.boards]
+
+    @property
+    def marks_records(self) -> bool:
+        found = (out.explanation for own in self.segments for out in own.outputs.values())
+        return any(one and one.records for one in found)

@@ -18,7 +18,7 @@ from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Array, Indices
 from textgauge.threads import thread_count
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rows
+from textgauge.training.rated import Rows, cite
 from textgauge.training.rated_files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
@@ -36,7 +36,7 @@ class AdemSettings(LoopSettings):
     terms: Literal["both", "context", "reference"] = option(
         "both", "What the response is held against."
     )
-    turns: int = option(2, "How many of the context's last turns are read.", bounds=(1, MANY))
+    turns: int = option(1, "How many of the context's last turns are read.", bounds=(1, MANY))
     dimensions: int = option(50, "What PCA reduces the vectors to.", bounds=(1, MANY))
     penalty: float = option(0.075, "The weight of the matrices' norms.", bounds=(0, MANY))
     balance: bool = option(True, "Oversample, so that length says nothing of the rating.")
@@ -94,6 +94,8 @@ def _embedded(
         systems={"": Texts(row.hypothesis for row in rows)}, ids=tuple(row.id for row in rows)
     )
     job.warn(*fault_warnings(KIND, encoder, named, faults_of(embedded, encoder)[None]))
+    if empty := rows.select(np.flatnonzero(embedded.empty)):
+        job.warn(f"The response is empty in {cite(empty)}. Those always get the lowest rating.")
     return embedded
 
 

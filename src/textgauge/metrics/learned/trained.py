@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Metric
 from textgauge.metrics.encoding import cache_option
-from textgauge.metrics.options import option
+from textgauge.metrics.neural import device_option
+from textgauge.metrics.options import internal, option
 from textgauge.models.folder import ModelFolder, open_model
 from textgauge.models.runtime import Device
 from textgauge.models.seen import seen_warnings
@@ -27,12 +28,10 @@ class TrainedMetric(Metric):
     chunk_characters = 40_000
 
     model: str | None = option(None, "The folder that `textgauge train` wrote.")
-    device: Device | None = option(None, "Where neural models run. By default a GPU, if any.")
+    device: Device | None = device_option()
     cache: bool | None = cache_option()
     #: What there is to say of the training rows among a whole run's, once that has been seen.
-    overlap: tuple[str, ...] | None = field(
-        default=None, repr=False, compare=False, metadata={"internal": True}
-    )
+    overlap: tuple[str, ...] | None = internal(None, compare=False)
 
     def folder(self) -> ModelFolder:
         if self.model is None:
