@@ -1,6 +1,5 @@
 """Packs a reference and a candidate into one input, as the original BLEURT does."""
 
-import re
 import shutil
 import threading
 from collections.abc import Sequence
@@ -11,10 +10,10 @@ from typing import Any, Final
 from textgauge.errors import InputError, import_extra
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.runtime import load_tokenizer, loading, neural
+from textgauge.text.encodable import encodable
 
 SENTENCEPIECE_FILE: Final = "spm.model"
 
-_SURROGATES: Final = re.compile("[\ud800-\udfff]")
 #: In a template, these stand for the two texts.
 _REFERENCE, _CANDIDATE = -1, -2
 
@@ -59,7 +58,7 @@ class Packer:
         if not texts:
             return []
         with self._lock:
-            found = self._splitter.split([_SURROGATES.sub("\ufffd", t.strip()) for t in texts])
+            found = self._splitter.split([encodable(text.strip()) for text in texts])
         pieces = dict(zip(texts, found, strict=True))
         return [self._joined(pieces[first], pieces[second]) for first, second in pairs]
 

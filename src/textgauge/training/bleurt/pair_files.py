@@ -14,6 +14,7 @@ from textgauge.io.loading import Lines, Loader
 from textgauge.io.options import Inputs
 from textgauge.io.records import read_records
 from textgauge.io.rows import Records
+from textgauge.text.encodable import encodable
 
 FORMAT: Final = 1
 
@@ -86,7 +87,7 @@ def read_pairs(paths: Sequence[AnyPath]) -> PairSet:
             records.column(records.find(name) or name) for name in ("method", "dropped", "signals")
         )
         for i, texts in enumerate(zip(references, hypotheses, strict=True)):
-            reference, hypothesis = (text.encode(errors="replace").decode() for text in texts)
+            reference, hypothesis = map(encodable, texts)
             method, own = _method(methods[i], records, i), _signals(signals[i], records, i)
             is_dropped = str(dropped[i]).lower() == "true"
             found.pairs.append(Pair(reference, hypothesis, method, is_dropped, own))

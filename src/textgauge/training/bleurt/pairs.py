@@ -10,6 +10,7 @@ from textgauge.errors import InputError, counted
 from textgauge.models.bleurt_masking import MaskFiller
 from textgauge.models.checkpoints import locate
 from textgauge.models.runtime import Runtime
+from textgauge.text.encodable import encodable
 from textgauge.training.bleurt.blocks import in_blocks
 from textgauge.training.bleurt.pair_files import METHODS, Method, Pair, PairSet
 from textgauge.training.bleurt.pivots import DEFAULT_PIVOTS, Pivot, RoundTrip
@@ -111,7 +112,7 @@ def drop_words(text: str, random: Random) -> str:
 
 
 def _usable(texts: Sequence[str], settings: PairSettings, warnings: list[str]) -> list[str]:
-    spaced = (" ".join(text.encode(errors="replace").decode().split()) for text in texts)
+    spaced = (" ".join(encodable(text).split()) for text in texts)
     distinct = list(dict.fromkeys(filter(None, spaced)))
     usable = [text for text in distinct if len(text) <= LONGEST]
     if not usable:
