@@ -184,7 +184,7 @@ if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
     parser.add_argument("--work", type=Path, default=cache_folder() / "bleurt-benchmark")
-    parser.add_argument("--texts", type=int, default=512, help="how many give synthetic pairs")
+    parser.add_argument("--texts", type=int, default=1024, help="how many give synthetic pairs")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
