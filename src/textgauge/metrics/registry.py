@@ -53,6 +53,7 @@ _BUILT_IN: Final = {
     "blend": "learned.blend:Blend",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
+    "bleurt": "learned.bleurt:Bleurt",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 # What papers call some variants.
