@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.browser import chromium, chromium_path
 from tests.support.shared import SHARED
 from textgauge.cli import main
 
@@ -19,6 +20,15 @@ def data():
     if not (SHARED / "data").is_dir():
         pytest.skip(f"needs the corpora in {SHARED / 'data'}; TEXTGAUGE_SHARED moves it")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    pytest.importorskip("playwright", reason="needs Playwright, from textgauge[dev]")
+    if chromium_path() is None:
+        pytest.skip("needs Chromium on the PATH")
+    with chromium() as started:
+        yield started
 
 
 @dataclass

@@ -2,7 +2,6 @@ import pytest
 
 import textgauge as tg
 from tests.support import example
-from tests.support.browser import chromium, chromium_path
 
 
 @pytest.fixture(scope="session")
@@ -12,15 +11,6 @@ def walks():
     return tg.evaluate(
         example.SYSTEMS, example.REFERENCES, metrics, tables=example.TABLES, tags=tags
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright", reason="needs Playwright, from textgauge[dev]")
-    if chromium_path() is None:
-        pytest.skip("needs Chromium on the PATH")
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture

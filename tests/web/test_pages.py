@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from tests.support.browser import chromium, chromium_path
 from tests.support.simulated_study import WORDS, careful_reply, study_of, write_records
 from tests.support.study_server import served, served_here
 from textgauge.study.design.file import save_study
@@ -23,15 +22,6 @@ MEANS = {
     "pyramid": [1, 0.5, 0],
     "typicality": [4, 3, 2],
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright", reason="needs Playwright, from textgauge[dev]")
-    if chromium_path() is None:
-        pytest.skip("needs Chromium on the PATH")
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture

@@ -12,8 +12,13 @@ from textgauge.validation import build_corpus
 _OF_THE_SYSTEM = ("hypotheses", "unit_labels", "ratings/", "outside_scores/")
 
 
-def build_corpora(systems: Mapping[str, Part], warnings: Sequence[str]) -> list[Corpus]:
-    """Neighbours share a corpus if all that is known of their segments is the same."""
+def build_corpora(
+    systems: Mapping[str, Part], warnings: Sequence[str], *, scored: bool = True
+) -> list[Corpus]:
+    """Neighbours share a corpus if all that is known of their segments is the same.
+
+    Only if they are to be `scored` is there a warning where scores would not be comparable.
+    """
     groups: list[dict[str, Part]] = []
     firsts: list[Part] = []
     for name, part in systems.items():
@@ -22,7 +27,7 @@ def build_corpora(systems: Mapping[str, Part], warnings: Sequence[str]) -> list[
             groups.append({})
             firsts.append(part)
         groups[-1][name] = part
-    notes = [*warnings, *_differences(groups, firsts)]
+    notes = [*warnings, *(_differences(groups, firsts) if scored else ())]
     return [_corpus(group, notes if i == 0 else ()) for i, group in enumerate(groups)]
 
 

@@ -30,7 +30,7 @@ class ReferenceSet(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def read_inputs(inputs: Inputs) -> list[Corpus]:
+def read_inputs(inputs: Inputs, *, scored: bool = True) -> list[Corpus]:
     """The systems in the order of the inputs. The first corpus carries the files' warnings."""
     if not inputs.hypotheses:
         raise InputError("There are no outputs to score. Give a file or a folder of them.")
@@ -58,7 +58,7 @@ def read_inputs(inputs: Inputs) -> list[Corpus]:
         for name, part in systems.items():
             part, own = align(part, frame, warnings, subset=inputs.subset or not references)
             systems[name] = replace(part, ids=own.ids, columns=part.columns | own.columns)
-    return build_corpora(systems, loader.all_warnings())
+    return build_corpora(systems, loader.all_warnings(), scored=scored)
 
 
 def read_references(inputs: Inputs) -> ReferenceSet:

@@ -19,6 +19,7 @@ from textgauge.web.site import Site
 from textgauge.web.writer import Unavailable
 
 _STATUS: Final = {BadAnswer: 422, InputError: 422, Refused: 409, Unavailable: 503}
+_UNKNOWN_LINK: Final = "To take part, open the link that you were sent, exactly as it was sent."
 
 
 def application(site: Site) -> ASGIApp:
@@ -27,15 +28,10 @@ def application(site: Site) -> ASGIApp:
     add_owner_routes(app, site)
     app.mount("/assets", StaticFiles(directory=Path(__file__).with_name("assets")))
 
-    @app.get("/")
-    async def home() -> Response:
-        return site.page(
-            "notice.html", root=".", message="To take part, open the link that you were sent."
-        )
-
     async def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             status, message = error.status_code, error.detail
+            message = _UNKNOWN_LINK if status == 404 else message
         else:
             status, message = _STATUS[type(error)], str(error) or "Please try again in a moment."
         if "text/html" in request.headers.get("accept", ""):

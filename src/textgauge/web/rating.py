@@ -1,20 +1,18 @@
 """The raters' routes. A rater's token opens that rater's pages and nothing else."""
 
-from collections.abc import Sequence
-from statistics import fmean
-from typing import Annotated, Any, Final, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, ValidationError
 
-from textgauge.study.design.model import Item, Shown, Study
+from textgauge.study.design.lengths import has_long_inputs
+from textgauge.study.design.model import Study
 from textgauge.study.store.desk import View
-from textgauge.study.store.raters import Rater, rater_with
+from textgauge.study.store.raters import Rater, Refused, rater_with
 from textgauge.web.guard import body_of
-from textgauge.web.site import UNKNOWN_LINK, Site
+from textgauge.web.site import Site
 
-_FEW_LINES: Final = 5
 _Body = TypeVar("_Body", bound=BaseModel)
 
 
@@ -36,7 +34,7 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
 
     def rater(token: str) -> Rater:
         if (found := rater_with(site.db, token)) is None:
-            raise HTTPException(404, UNKNOWN_LINK)
+            raise HTTPException(404)
         return found
 
     @app.post("/rate/{token}/rating")
@@ -75,7 +73,7 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
     def require_shared(token: str) -> None:
         site.require("shared_token", token)
         if not site.study.crowd.shared_link:
-            raise HTTPException(404, "This study is not taking new raters.")
+            raise Refused("This study is not taking new raters.")
 
     @app.get("/join/{token}")
     async def welcome(token: str) -> Response:
@@ -103,17 +101,5 @@ def _for_raters(study: Study) -> dict[str, Any]:
     return study.model_dump(include={"title", "protocol", "language", "instructions"}) | {
         "questions": [question.model_dump(include=asked) for question in study.questions],
         "ties": study.comparison.ties,
-        # For the whole study, so that the controls stay in one place from page to page.
-        "long_inputs": fmean(_lines(item, study.show) for item in study.items) > _FEW_LINES,
+        "long_inputs": has_long_inputs(study),
     }
-
-
-def _lines(item: Item, show: Sequence[Shown]) -> float:
-    """About how many lines an item's input takes."""
-    lines = {
-        "source": len(item.source or "") / 100,
-        "references": len("".join(item.references[:1])) / 100,
-        "table": 1.5 * len(item.table),
-        "context": 2.5 * len(item.context),
-    }
-    return sum(lines[part] for part in show)

@@ -3,18 +3,15 @@
 import secrets
 from functools import cached_property
 from pathlib import Path
-from typing import Final
 
 import jinja2
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse
 
-from textgauge.study.store.database import connect, keys
+from textgauge.study.store.database import connect, keys, transaction
 from textgauge.study.store.desk import Desk
 from textgauge.study.store.revisions import current_revision, stored_study
 from textgauge.web.writer import Writer
-
-UNKNOWN_LINK: Final = "This link is not valid. Check that all of it was copied."
 
 
 class Site:
@@ -22,12 +19,12 @@ class Site:
 
     def __init__(self, path: Path, url: str) -> None:
         self.path, self.url = path, url
+        with transaction(path) as db:
+            self.study, revision = stored_study(db, str(path)), current_revision(db)
+            self._keys = keys(db)
         self.db = connect(path)
-        self.db.execute("BEGIN")
-        self.study, revision = stored_study(self.db, str(path)), current_revision(self.db)
-        self.desk, self.writer = Desk(self.db, self.study, revision), Writer(self.db, revision)
-        self._keys = keys(self.db)
-        self.db.execute("COMMIT")
+        self.desk = Desk(self.db, self.study, revision)
+        self.writer = Writer(self.db, path, revision)
 
     def link(self, route: str, token: str) -> str:
         return f"{self.url}/{route}/{token}"
@@ -43,7 +40,7 @@ class Site:
 
     def require(self, key: str, token: str) -> None:
         if not secrets.compare_digest(token.encode(), self._keys[key].encode()):
-            raise HTTPException(404, UNKNOWN_LINK)
+            raise HTTPException(404)
 
     @cached_property
     def _templates(self) -> jinja2.Environment:

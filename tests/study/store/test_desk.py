@@ -11,7 +11,7 @@ from tests.support.simulated_study import merit, room_for, study_of
 from textgauge.study.design.answers import BadAnswer
 from textgauge.study.design.model import Protocol
 from textgauge.study.quality import rater_quality
-from textgauge.study.store.exclusions import exclude, include
+from textgauge.study.store.exclusions import set_exclusion
 from textgauge.study.store.raters import Refused
 from textgauge.study.store.reading import read_study
 
@@ -77,11 +77,11 @@ def test_an_exclusion_frees_items_and_can_be_undone(path):
         study_of(items=1, assignment={"raters_per_item": 1, "per_rater": 9}), path
     ) as room:
         room.finish("rater-1")
-        exclude(path, "rater-1", "a bot")
+        set_exclusion(room.db, "rater-1", "a bot")
         assert read_study(path).counted("quality") == []
         assert room.view("rater-1")["done"]
         room.answer("rater-2", room.view("rater-2"))
-        include(path, "rater-1")
+        set_exclusion(room.db, "rater-1", None)
         assert room.finish("rater-3") == []
     assert len(read_study(path).counted("quality")) == 4
 

@@ -33,9 +33,9 @@ def _questions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) ->
 
 
 def _parts(_: click.Context, __: click.Parameter, given: str | None) -> list[str] | None:
-    return (
-        None if given is None else [part for part in given.split(",") if part not in ("none", "")]
-    )
+    if given is None:
+        return None
+    return [part for part in dict.fromkeys(given.replace(",", " ").split()) if part != "none"]
 
 
 @click.command()
@@ -143,10 +143,8 @@ def create(inputs: Inputs, output: str, format: str, **wishes: Any) -> None:
 
     _check_free(inputs, output)
     saved = any(map(is_run, inputs.hypotheses))
-    corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs)
-    # Nothing is scored here, and the sample has its own warning for systems that lack items.
-    heard = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
-    warnings = [warning for warning in heard if "their scores are not" not in warning]
+    corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs, scored=False)
+    warnings = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
     study = draft_study(corpora, Wishes(**wishes), warnings)
     if (
         0 < study.assignment.links < study.assignment.raters_per_item

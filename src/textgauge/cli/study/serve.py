@@ -4,17 +4,18 @@ import re
 import signal
 import sys
 from contextlib import closing
+from pathlib import Path
 from socket import gethostname
 from typing import Any
 
 import click
 
 from textgauge.cli.output import emit, format_option
-from textgauge.errors import InputError, quoted
+from textgauge.errors import InputError, counted, quoted
 from textgauge.report.escaping import printable
 from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.notices import announce
-from textgauge.study.store.location import database_of, is_database, is_study
+from textgauge.study.store.location import database_of, is_database
 
 
 @click.command()
@@ -39,7 +40,7 @@ def serve(study: str, host: str, port: int, url: str | None, format: str) -> Non
     server may be stopped at any time: the links stay the same.
     """
     from textgauge.study.design.file import load_study
-    from textgauge.study.store.database import transaction
+    from textgauge.study.store.database import transaction, value
     from textgauge.study.store.raters import personal_links
     from textgauge.study.store.revisions import adopt
     from textgauge.web import server
@@ -47,13 +48,15 @@ def serve(study: str, host: str, port: int, url: str | None, format: str) -> Non
 
     if url is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", url):
         raise InputError(f"--url takes an address such as https://example.org, not {quoted(url)}.")
-    if not is_study(study):
+    # By name alone: to look inside a database would drop the server's locks on it.
+    if Path(study).suffix.lower() not in (".toml", ".db"):
         raise InputError(
-            f"{study} is neither a study file (.toml) nor its database. Write one with "
+            f"{study} is neither a study file (.toml) nor its database (.db). Write one with "
             "`textgauge study create`."
         )
     warnings: list[str] = []
     written = None if is_database(study) else load_study(study)
+    new = not database_of(study).exists()
     # First, so that a study is not changed under a server that already runs on this port.
     with server.listen(host, port) as listener:
         if written is not None:
@@ -78,7 +81,9 @@ def serve(study: str, host: str, port: int, url: str | None, format: str) -> Non
                 "warnings": announce(warnings),
             }
             emit(format, lambda: links, lambda _: [_table(links)])
-            kept = printable(str(site.path))
+            # So that a study file which was parted from its database does not restart unnoticed.
+            held = counted(value(site.db, "SELECT count(DISTINCT page) FROM ratings"), "rating")
+            kept = f"{printable(str(site.path))}, which {'is new' if new else f'holds {held}'}"
             print(f"Serving on port {port}, into {kept}. Ctrl+C stops it.", file=sys.stderr)
             # Leave as on Ctrl+C: closing the database folds its log into the one file.
             signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,16 +1,17 @@
 """The first version of a study: a sample, ready wording and fitting settings."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, comb
 from typing import Any, Final, get_args
 
 from textgauge.corpus import Corpus
-from textgauge.errors import InputError, counted
+from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.study.design import wording
 from textgauge.study.design.file import parse_study
 from textgauge.study.design.model import FORMAT, SMALLEST_SET, Damage, Study
-from textgauge.study.design.sampling import Fields, draw, gather_items
+from textgauge.study.design.sampling import Fields, draw, gather_items, unlike_references
 from textgauge.text.languages import target_language
 
 _SET_SIZES: Final = {"pairwise": 2, "best_worst": 4, "ranking": 5}
@@ -56,6 +57,15 @@ def draft_study(corpora: Sequence[Corpus], wishes: Wishes, warnings: list[str]) 
         )
     if "references" in show and human:
         warnings.append("Raters see a reference, which may flatter the hidden human reference.")
+    elif "references" in show:
+        warnings += _copies_of_references(items)
+    if own := [quoted(name) for name in asked if name not in (*wording.CRITERIA, usual)]:
+        warnings.append(
+            f"For {listed(own)}, a high answer is taken to be good, and a damaged text to be "
+            "worse. If not, edit the question and `degraded` in the study file."
+        )
+    if "references" in show or human:
+        warnings += unlike_references(corpora, wishes.systems)
     damage = {"unrelated"} if protocol == "pyramid" else {d for c in criteria for d in c.damage}
     crowd = wishes.crowd or bool(wishes.completion_code)
     links, per_rater = (0, _PER_WORKER) if crowd else (wishes.raters_per_item, 0)
@@ -115,6 +125,21 @@ def _shown(
     if held or human or wishes.protocol == "typicality":
         return held
     return ["references"] if any("references" in item for item in items) else []
+
+
+def _copies_of_references(items: Sequence[Fields]) -> list[str]:
+    """Such as a human translation that is both a system and the reference of the others."""
+    copies = Counter(
+        name
+        for item in items
+        for name, text in item["outputs"].items()
+        if text in item.get("references", ())[:1]
+    )
+    return [
+        f"Most outputs of {name} are the very reference that raters see, which gives it away."
+        for name, count in copies.items()
+        if count > len(items) / 2
+    ]
 
 
 def _source_is_table(item: Fields) -> bool:

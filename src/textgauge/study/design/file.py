@@ -109,8 +109,12 @@ def save_study(study: Study, path: AnyPath) -> None:
         blocks.append(
             _block("[[items]]", "items", own) + _block("[items.outputs]", "items", item.outputs)
         )
+    try:
+        content = "\n".join(blocks).encode()
+    except UnicodeEncodeError as error:
+        raise InputError("An option holds bytes that are not UTF-8. Type it again.") from error
     with replacing(path) as scratch:
-        scratch.write_bytes("\n".join(blocks).encode())
+        scratch.write_bytes(content)
 
 
 def _block(header: str, table: str, fields: Mapping[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Draws a study's items from corpora."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 from typing import Any, Final
@@ -35,6 +35,8 @@ def gather_items(corpora: Sequence[Corpus], systems: Sequence[str], human: bool)
         for segment in range(len(corpus) if chosen else 0):
             own = _item(corpus, segment)
             item = items.setdefault(own["id"], own | {"line": len(items) + 1, "outputs": {}})
+            if "references" in own:
+                item.setdefault("references", own["references"])
             for part in _INPUTS:
                 if part in own and item.setdefault(part, own[part]) != own[part]:
                     raise InputError(
@@ -45,6 +47,21 @@ def gather_items(corpora: Sequence[Corpus], systems: Sequence[str], human: bool)
     if human:
         _add_references(list(items.values()))
     return list(items.values())
+
+
+def unlike_references(corpora: Sequence[Corpus], systems: Sequence[str]) -> list[str]:
+    """A warning, if systems disagree on the first reference, which is the one that raters meet."""
+    firsts: dict[str, set[str]] = defaultdict(set)
+    for corpus in corpora:
+        if not systems or not set(systems).isdisjoint(corpus.systems):
+            for item in (_item(corpus, segment) for segment in range(len(corpus))):
+                firsts[item["id"]].update(item.get("references", ())[:1])
+    if unlike := sum(len(texts) > 1 for texts in firsts.values()):
+        return [
+            f"The systems have different references for {counted(unlike, 'segment')}. The study "
+            "takes those of the first system."
+        ]
+    return []
 
 
 def _item(corpus: Corpus, segment: int) -> Fields:

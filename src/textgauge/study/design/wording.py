@@ -171,6 +171,11 @@ def criterion_named(name: str) -> Criterion:
 
 def question_for(protocol: str, name: str, wording: str) -> dict[str, Any]:
     """A question of the study file: the ready one called `name`, or else in the words given."""
+    if protocol in (*FIXED, "typicality") and not wording and name != protocol:
+        raise InputError(
+            f"The protocol {protocol} has its own question, so raters would not be asked about "
+            f"{quoted(name)}. Leave out -q, or give NAME=WORDING."
+        )
     if protocol in FIXED:
         return {"name": name, **FIXED[protocol], **({"text": wording} if wording else {})}
     ready = CRITERIA.get(name, CRITERIA["quality"]) if wording else criterion_named(name)

@@ -1,5 +1,6 @@
 """Opens a study's database, so that whatever is committed survives a crash or a power cut."""
 
+import json
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -68,7 +69,7 @@ def _prepare(db: Database, file: Path, create: bool) -> None:
         )
 
 
-def _unusable(file: Path, error: sqlite3.Error) -> InputError:
+def _unusable(file: Path, error: Exception) -> InputError:
     return InputError(
         f"Cannot use {file} as a study's database: {error}. Check the path and its permissions, "
         "or restore a copy."
@@ -81,9 +82,11 @@ def transaction(path: AnyPath, *, write: bool = False, create: bool = False) -> 
     with closing(connect(path, create=create)) as db:
         try:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError("it is damaged")
             yield db
             db.execute("COMMIT")
-        except sqlite3.Error as error:
+        except (sqlite3.Error, json.JSONDecodeError, UnicodeDecodeError) as error:
             raise _unusable(database_of(path), error) from error
 
 

@@ -12,6 +12,7 @@ from typing import Any, Final
 
 from textgauge.study.design import checks
 from textgauge.study.design.answers import checked_answer
+from textgauge.study.design.lengths import has_long_inputs
 from textgauge.study.design.model import Study
 from textgauge.study.store import pool
 from textgauge.study.store.database import Database, new_token, value
@@ -33,6 +34,8 @@ class Desk:
         self._items = {item.id: item for item in study.items}
         self._wanted = study.assignment.raters_per_item
         self._tasks = value(db, "SELECT count(*) FROM tasks")
+        #: Whether an item's outputs come one after another, so that its input is read once.
+        self._grouped = has_long_inputs(study) or study.protocol == "pyramid"
 
     def join(self, worker: str, browser: str) -> str:
         self._release()
@@ -100,6 +103,9 @@ class Desk:
         found: sqlite3.Row | None = self._db.execute(query, (rater["id"], *parameters)).fetchone()
         return found
 
+    def _latest(self, rater: Rater) -> sqlite3.Row | None:
+        return self._page(rater, "AND position NOT NULL ORDER BY position DESC LIMIT 1")
+
     def _set(self, page: sqlite3.Row, change: str, *parameters: object) -> None:
         self._db.execute(f"UPDATE pages SET {change} WHERE id = ?", (*parameters, page["id"]))
         pool.recount(self._db, page["task"])
@@ -111,8 +117,8 @@ class Desk:
 
     def _resume(self, rater: Rater) -> sqlite3.Row | None:
         """The unanswered page, unless others have finished its task in the meantime."""
-        page = self._page(rater, "ORDER BY position DESC LIMIT 1")
-        if page is None or page["position"] is None or page["state"] == "answered":
+        page = self._latest(rater)
+        if page is None or page["state"] == "answered":
             return None
         if page["state"] == "abandoned":
             taken = value(self._db, "SELECT taken FROM tasks WHERE id = ?", page["task"])
@@ -140,23 +146,29 @@ class Desk:
         position = had.total() + 1
         random = Random(f"{rater['secret']}/{position}")
         due = list(Counter(checks.checks_due(self._study, rater["secret"], had["ordinary"])) - had)
+        latest = self._latest(rater) if self._grouped else None
+        item = latest["item"] if latest else None
         for kind in random.sample(due, len(due)):
-            if check := self._check(rater, kind, random):
+            # Among an item's outputs, a page about another item would stand out as a check.
+            near = item is not None and kind != "repeat" and self._check(rater, kind, random, item)
+            if check := near or self._check(rater, kind, random, None):
                 return self._insert(rater, position, kind, *check)
-        task = pool.choose(self._db, rater["id"], self._wanted, random) if left else None
+        task = pool.choose(self._db, rater["id"], self._wanted, random, item) if left else None
         if task is None:
             return None
         page = checks.plain_page(self._items[task["item"]], json.loads(task["systems"]), random)
         return self._insert(rater, position, "ordinary", task["id"], page)
 
-    def _check(self, rater: Rater, kind: str, random: Random) -> tuple[int, checks.Page] | None:
-        """A check made from one of the older half of the rater's own pages."""
+    def _check(
+        self, rater: Rater, kind: str, random: Random, about: str | None
+    ) -> tuple[int, checks.Page] | None:
+        """A check made from one of the older half of the rater's pages, or of those on an item."""
         earlier = self._db.execute(
             f"""{_PAGE} AND kind = 'ordinary' AND state = 'answered' AND NOT EXISTS (
                     SELECT 1 FROM pages AS other
                     WHERE other.task = pages.task AND other.rater = pages.rater AND other.kind = ?)
-                ORDER BY position""",
-            (rater["id"], kind),
+                AND item = coalesce(?, item) ORDER BY position""",
+            (rater["id"], kind, about),
         ).fetchall()
         for model in random.choices(earlier[: ceil(len(earlier) / 2)], k=_TRIES * bool(earlier)):
             item = self._items[model["item"]]
@@ -172,14 +184,16 @@ class Desk:
     def _insert(
         self, rater: Rater, position: int, kind: str, task: int, page: checks.Page
     ) -> sqlite3.Row | None:
-        key = new_token()
+        """A withdrawn page comes back as it was, since a tab may still be showing it."""
         self._db.execute(
             """INSERT INTO pages (key, rater, position, task, kind, systems, texts, expected, state,
-                   shown) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?)""",
-            (key, rater["id"], position, task, kind, *map(json.dumps, page), self._clock()),
+                   shown) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'held', ?)
+               ON CONFLICT (task, rater, kind) DO UPDATE
+               SET position = excluded.position, state = 'held', shown = excluded.shown""",
+            (new_token(), rater["id"], position, task, kind, *map(json.dumps, page), self._clock()),
         )
         pool.recount(self._db, task)
-        return self._page(rater, "AND key = ?", key)
+        return self._latest(rater)
 
     def _ending(self, rater: Rater, had: Counter[str]) -> View:
         view: View = {"done": True, "total": had.total()}

@@ -3,24 +3,12 @@
 import time
 
 from textgauge.errors import InputError, listed, nearest, quoted
-from textgauge.io.files import AnyPath
-from textgauge.study.store.database import Database, transaction
+from textgauge.study.store.database import Database
 from textgauge.study.store.pool import recount
 
 
-def exclude(path: AnyPath, rater: str, reason: str) -> None:
-    """The rater gets no more pages, and their items return to the pool. A server may be running."""
-    with transaction(path, write=True) as db:
-        set_exclusion(db, rater, reason)
-
-
-def include(path: AnyPath, rater: str) -> None:
-    """Undo an exclusion."""
-    with transaction(path, write=True) as db:
-        set_exclusion(db, rater, None)
-
-
 def set_exclusion(db: Database, name: str, reason: str | None) -> None:
+    """With a reason, the rater gets no more pages and their tasks are freed. None undoes it."""
     raters = {rater["name"]: rater for rater in db.execute("SELECT * FROM raters")}
     if name not in raters:
         raise InputError(

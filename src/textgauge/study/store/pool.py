@@ -12,6 +12,10 @@ from textgauge.study.store.database import Database, value
 _CANDIDATES: Final = 32
 #: An item that was among a rater's last few is put off, where there is a choice.
 _RECENT: Final = 3
+#: A page that was withdrawn unanswered does not count: its task may need that rater after all.
+_HAD: Final = "rater = ? AND kind = 'ordinary' AND (position NOT NULL OR state = 'answered')"
+_NEW: Final = f"""SELECT * FROM tasks
+    WHERE NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND {_HAD})"""
 
 
 def recount(db: Database, task: int) -> None:
@@ -35,30 +39,30 @@ def release(db: Database, shown_before: float) -> None:
 
 def open_tasks(db: Database, wanted: int, most: int, rater: int | None = None) -> int:
     """How many tasks, up to `most`, need a rater and are new to this one."""
-    seen = value(
-        db,
-        """SELECT count(*) FROM pages JOIN tasks ON tasks.id = task
-           WHERE rater = ? AND kind = 'ordinary' AND taken < ?""",
-        rater,
-        wanted,
-    )
+    enough = most + value(db, f"SELECT count(*) FROM pages WHERE {_HAD}", rater)
     query = "SELECT count(*) FROM (SELECT 1 FROM tasks WHERE taken < ? LIMIT ?)"
-    return value(db, query, wanted, most + seen) - seen
+    if (needy := value(db, query, wanted, enough)) == enough:
+        return most
+    query = f"SELECT count(*) FROM pages JOIN tasks ON tasks.id = task WHERE {_HAD} AND taken < ?"
+    return min(most, needy - value(db, query, rater, wanted))
 
 
-def choose(db: Database, rater: int, wanted: int, random: Random) -> sqlite3.Row | None:
+def choose(
+    db: Database, rater: int, wanted: int, random: Random, item: str | None
+) -> sqlite3.Row | None:
     """One of the tasks with the fewest raters, from the systems that this rater has seen least.
 
-    A harsh rater then weighs on every system alike.
+    A harsh rater then weighs on every system alike. Any such task of `item` goes first.
     """
-    candidates = _neediest(db, rater, wanted, random)
+    candidates = _neediest(db, rater, wanted, random, item)
     seen: Counter[str] = Counter()
     for systems, count in db.execute(
-        """SELECT tasks.systems, count(*) FROM pages JOIN tasks ON tasks.id = task
-           WHERE rater = ? AND kind = 'ordinary' GROUP BY 1""",
+        f"""SELECT tasks.systems, count(*) FROM pages JOIN tasks ON tasks.id = task
+            WHERE {_HAD} GROUP BY 1""",
         (rater,),
     ):
-        seen.update(dict.fromkeys(json.loads(systems), count))
+        for system in json.loads(systems):
+            seen[system] += count
     query = """SELECT item FROM pages JOIN tasks ON tasks.id = task
                WHERE rater = ? ORDER BY position DESC LIMIT ?"""
     recent = {item for (item,) in db.execute(query, (rater, _RECENT))}
@@ -66,18 +70,22 @@ def choose(db: Database, rater: int, wanted: int, random: Random) -> sqlite3.Row
     least = min((seen[system] for own in sets.values() for system in own), default=0)
     # A system may run one ahead. Strict turns would tell the rater whose turn it is.
     ahead = {text: sum(max(0, seen[s] - least - 1) for s in own) for text, own in sets.items()}
-    random.shuffle(candidates)
     return min(candidates, key=lambda t: (ahead[t["systems"]], t["item"] in recent), default=None)
 
 
-def _neediest(db: Database, rater: int, wanted: int, random: Random) -> list[sqlite3.Row]:
-    """Some of the least taken among the tasks that are new to the rater, from a random lot on."""
-    new = """SELECT * FROM tasks
-             WHERE NOT EXISTS (SELECT 1 FROM pages WHERE task = tasks.id AND rater = ?)"""
-    first = db.execute(f"{new} AND taken < ? ORDER BY taken LIMIT 1", (rater, wanted)).fetchone()
-    found: list[sqlite3.Row] = []
+def _neediest(
+    db: Database, rater: int, wanted: int, random: Random, item: str | None
+) -> list[sqlite3.Row]:
+    """Some of the least taken among the tasks that are new to the rater, in a random order."""
+    first = db.execute(f"{_NEW} AND taken < ? ORDER BY taken LIMIT 1", (rater, wanted)).fetchone()
+    if first is None:
+        return []
+    # The plus keeps SQLite to the index of items.
+    query = f"{_NEW} AND item = ? AND +taken = ?"
+    found = db.execute(query, (rater, item, first["taken"])).fetchall()
     start = random.randrange(-(2**63), 2**63)
-    for side in (">=", "<") if first else ():
-        query = f"{new} AND taken = ? AND lot {side} ? ORDER BY lot LIMIT ?"
+    for side in () if found else (">=", "<"):
+        query = f"{_NEW} AND taken = ? AND lot {side} ? ORDER BY lot LIMIT ?"
         found += db.execute(query, (rater, first["taken"], start, _CANDIDATES - len(found)))
+    random.shuffle(found)
     return found

@@ -55,7 +55,7 @@ CREATE TABLE pages (
     -- Random. It is all that the browser knows the page by.
     key TEXT NOT NULL UNIQUE,
     rater INTEGER NOT NULL REFERENCES raters,
-    -- From 1. NULL once the page has been withdrawn from a rater who abandoned it.
+    -- From 1. NULL while the page is withdrawn from a rater who abandoned it.
     position INTEGER,
     task INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
     kind TEXT NOT NULL CHECK (kind IN ('ordinary', 'attention', 'degraded', 'repeat')),
@@ -67,6 +67,7 @@ CREATE TABLE pages (
     UNIQUE (rater, position),
     UNIQUE (task, rater, kind)
 );
+CREATE INDEX pages_by_rater ON pages (rater, kind, position, task);
 CREATE INDEX pages_held ON pages (shown) WHERE state = 'held';
 
 -- Rows are only ever added. The last for a page counts, and the others are its history.

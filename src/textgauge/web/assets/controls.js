@@ -37,6 +37,9 @@ export function choice(legend, options, initial, kind = "") {
   };
 }
 
+/** Keypads also give Arabic, Persian or full-width digits. Each such set starts a row of 16. */
+const plainDigits = (text) => text.trim().replace(/[\u0660-\u0669\u06f0-\u06f9\uff10-\uff19]/g, (digit) => digit.charCodeAt(0) % 16);
+
 /** From 0 to 100. It starts with no value, since any would anchor the rater. */
 export function slider(legend, labels, initial) {
   const id = `slider-${++groups}`;
@@ -53,7 +56,10 @@ export function slider(legend, labels, initial) {
     worded("p", legend, { class: "legend", id }),
     element("div", { class: "slider" }, track, box),
   );
-  const value = () => (/^\d+$/.test(box.value) && box.value <= 100 ? Number(box.value) : null);
+  const value = () => {
+    const typed = plainDigits(box.value);
+    return /^\d+$/.test(typed) && typed <= 100 ? Number(typed) : null;
+  };
   const show = () => {
     range.classList.toggle("unset", value() === null);
     range.value = value() ?? 50;

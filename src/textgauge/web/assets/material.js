@@ -29,12 +29,13 @@ function dialogue(turns, lang) {
   return element("ol", { class: "dialogue" }, turns.map(turn));
 }
 
-export function material(page, study) {
+export function material(page, study, again) {
+  const input = (title, content) => card("input", again ? `${title} (same as before)` : title, content);
   return [
-    page.source && card("input", "Source", prose(page.source)),
-    page.table?.length && card("input", "Data", table(page.table)),
-    page.context?.length && card("input", "Conversation", dialogue(page.context, study.language)),
-    page.references?.length && card("input", "Reference", prose(page.references[0], study.language)),
+    page.source && input("Source", prose(page.source)),
+    page.table?.length && input("Data", table(page.table)),
+    page.context?.length && input("Conversation", dialogue(page.context, study.language)),
+    page.references?.length && input("Reference", prose(page.references[0], study.language)),
   ].filter(Boolean);
 }
 

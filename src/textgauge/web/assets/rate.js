@@ -31,7 +31,6 @@ function show(next) {
   Object.assign(byId("progress"), { max: page.total || 1, value: previous() });
   [spent, since] = [draft?.seconds ?? 0, null];
   seconds();
-  scrollTo(0, 0);
   sheet?.rewind();
   byId("place").focus({ preventScroll: true });
 }
@@ -147,10 +146,11 @@ function press(event) {
   if (key === "Escape") sheet?.words?.clear();
   if (!target.matches("[type=text], [type=range]") && sheet?.words?.move(event)) return true;
   if (!shortcuts.checked || event.repeat) return false;
-  // By its place on the keyboard as well, since some layouts keep their digits under Shift.
+  // By its place on the keyboard as well, since some layouts keep their digits under Shift, or have no B.
   const digit = /^\d$/.test(key) ? key : /^Digit(\d)$/.exec(event.code)?.[1];
+  const letter = /^\p{sc=Latin}$/u.test(key) ? key.toUpperCase() : /^Key(\w)$/.exec(event.code)?.[1];
   if (key === "?") explain();
-  else if (key.toLowerCase() === "b" && !target.matches("select")) byId("back").click();
+  else if (letter === "B" && !target.matches("select")) byId("back").click();
   else if (digit && sheet && !target.matches("[type=text]")) sheet.digit(Number(digit));
   else return false;
   return true;
@@ -162,6 +162,6 @@ addEventListener("keydown", (event) => {
 
 if (recall("instructed") !== study.instructions) explain();
 go(async () => {
-  if (recall("unsent")) await send(recall("unsent"));
-  return ask("/page");
+  const next = recall("unsent") && (await send(recall("unsent")));
+  return next && !next.answer ? next : ask("/page");
 });

@@ -4,11 +4,16 @@ import { byId } from "./dom.js";
 import { material, outputs } from "./material.js";
 import { PROTOCOLS } from "./protocols.js";
 
+let lastInput = null;
+
 export function showSheet(page, study, { answer, comment }) {
+  const input = JSON.stringify([page.source, page.table, page.context, page.references]);
+  const again = study.long_inputs && input === lastInput, read = byId("material").scrollTop;
+  lastInput = input;
   const questions = study.questions.map((question, i) => PROTOCOLS[study.protocol](question, page, answer?.[i] ?? {}, study));
   const controls = questions.flatMap((question) => question.controls);
   const words = controls[0].words;
-  byId("material").replaceChildren(...material(page, study));
+  byId("material").replaceChildren(...material(page, study, again));
   byId("texts").replaceChildren(...(questions[0].holdsTexts ? [] : outputs(page, study)));
   byId("questions").replaceChildren(...questions.map((question) => question.node));
   byId("comment").value = comment ?? "";
@@ -32,10 +37,14 @@ export function showSheet(page, study, { answer, comment }) {
 
   return {
     words,
-    /** Where they scroll by themselves, texts open at their start and a conversation at its end. */
+    /** Texts open at their start, a conversation at its end, and what was just read where it was left. */
     rewind() {
+      const start = page.context?.length && !page.source ? byId("material").scrollHeight : 0;
+      byId("material").scrollTop = again ? read : start;
       byId("texts").scrollTop = 0;
-      byId("material").scrollTop = page.context?.length && !page.source ? byId("material").scrollHeight : 0;
+      scrollTo(0, 0);
+      const below = byId("task").offsetTop > byId("material").offsetTop;
+      if (again && below) byId("task").scrollIntoView();
     },
     state: () => ({ answer: questions.map((question) => question.reply()), comment: byId("comment").value }),
     digit(digit) {
