@@ -49,6 +49,7 @@ def test_sigkill_under_load_loses_no_acknowledged_rating(tmp_path):
         second.process.terminate()
         log = second.process.stderr.read() + second.process.stdout.read()
         assert second.process.wait() == 0
+    assert f"which holds {len(found)} ratings" in log
     assert "127.0.0.1" not in log
     assert sorted(file.name for file in tmp_path.iterdir()) == ["study.db", "study.toml"]
     assert b"127.0.0.1" not in path.with_suffix(".db").read_bytes()

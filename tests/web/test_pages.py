@@ -162,6 +162,22 @@ def test_a_worker_goes_back_resumes_and_outlasts_a_lost_connection(visit, tmp_pa
     assert [j.value for j in ratings.history] == [1]
 
 
+def test_a_phone_skips_an_article_just_read_and_takes_its_own_digits(visit, tmp_path):
+    path = tmp_path / "study.toml"
+    study = study_of("direct", 1).model_dump()
+    study["items"][0]["source"] *= 500
+    save_study(type(study_of()).model_validate(study), path)
+    with served_here(path) as link:
+        page = visit(link, **PHONE)
+        assert page.evaluate("scrollY") == 0
+        page.get_by_placeholder("0–100").fill("\u0667\u0665")
+        page.get_by_role("button", name="Next").tap()
+        reach(page, 2)
+        assert "same as before" in page.text_content("#material h3")
+        assert 0 <= page.locator(".output").bounding_box()["y"] < 700
+    assert [j.value for j in read_study(path).judgements] == [75]
+
+
 def test_errors_are_marked_by_touch_and_mouse_in_right_to_left_text(visit, tmp_path):
     path = tmp_path / "study.toml"
     text = "IBM 😀 שלום עולם גדול מאוד מאוד 𠮷野家 <script>alert(1)</script> " + "א" * 90

@@ -146,8 +146,10 @@ def test_the_owner_sees_progress_and_can_exclude(start):
     shown = server.client.post(owner, data={"exclude": "rater-1", "reason": "Too fast"}).text
     assert '"ratings">0 <small>' in shown
     assert [(e.rater, e.reason) for e in server.ratings.exclusions] == [("rater-1", "Too fast")]
-    assert '"ratings">1 <small>' in server.client.post(owner, data={"include": "rater-1"}).text
-    assert "rater-4" in server.client.post(owner, data={"add": "link"}).text
+    server.client.post(owner, data={"include": "rater-1"}, follow_redirects=False)
+    shown = server.client.post(owner, data={"add": "link"}).text
+    assert '"ratings">1 <small>' in shown
+    assert "rater-4" in shown
     assert server.client.post(owner, data={"exclude": "nobody"}).status_code == 422
 
 
@@ -168,6 +170,16 @@ def test_a_rating_that_cannot_be_committed_is_not_acknowledged(start):
     assert len(server.ratings.judgements) == 1
 
 
+@pytest.mark.parametrize("name", ["study.db", "study.db-wal"])
+def test_no_rating_is_acknowledged_into_a_file_that_is_gone(start, tmp_path, name):
+    server = start(study_of())
+    link = server.links[0]
+    page, moved = server.page(link), (tmp_path / name).rename(tmp_path / "moved")
+    assert server.rate(link, page).status_code == 503
+    moved.rename(tmp_path / name)
+    assert server.rate(link, page).status_code == 200
+
+
 def test_a_server_stops_taking_ratings_once_another_has_changed_the_study(start, tmp_path):
     server = start(study_of())
     install(study_of("direct"), tmp_path / "study.toml")
@@ -179,6 +191,10 @@ def test_serve_refuses_clearly(cli, tmp_path, write):
     assert "Cannot read" in cli("study", "serve", path).refusal
     assert "study create" in cli("study", "serve", write("run.tg", "x")).refusal
     install(study_of(), path)
+    whole = path.with_suffix(".db").read_bytes()
+    assert "(.db)" in cli("study", "serve", write("copy.sqlite", whole)).refusal
+    damaged = write("damaged.db", whole[:-4096] + bytes(4096))
+    assert "restore a copy" in cli("study", "serve", damaged, "--port", 0).refusal
     assert "--url" in cli("study", "serve", path, "--url", "example.org").refusal
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in cli("study", "serve", path, "--port", taken.getsockname()[1]).refusal

@@ -1,18 +1,17 @@
 """The owner's page: progress, the raters' links and their quality."""
 
 import asyncio
+import json
+import sys
 import time
+from subprocess import PIPE
 from urllib.parse import parse_qs
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from textgauge.study.quality import rater_quality
-from textgauge.study.store.database import transaction
 from textgauge.study.store.exclusions import set_exclusion
-from textgauge.study.store.progress import progress, roster
 from textgauge.study.store.raters import add_links, personal_links
-from textgauge.study.store.reading import read_study
 from textgauge.web.guard import body_of
 from textgauge.web.site import Site
 
@@ -21,7 +20,7 @@ def add_owner_routes(app: FastAPI, site: Site) -> None:
     @app.get("/owner/{token}")
     async def overview(token: str) -> Response:
         site.require("owner_token", token)
-        return await asyncio.to_thread(_overview, site)
+        return await _overview(site)
 
     @app.post("/owner/{token}")
     async def act(token: str, request: Request) -> Response:
@@ -43,18 +42,12 @@ def _act(site: Site, form: dict[str, str]) -> None:
         raise HTTPException(422, "The form asks for nothing.")
 
 
-def _overview(site: Site) -> Response:
-    """It reads through a connection of its own, so raters do not queue behind it."""
-    with transaction(site.path) as db:
-        found, raters = progress(db, site.study.assignment.raters_per_item), roster(db)
-    ratings = read_study(site.path)
-    comments = {(j.rater, j.item, j.comment): None for j in ratings.judgements if j.comment}
-    return site.page(
-        "owner.html",
-        site=site,
-        progress=found,
-        raters=raters,
-        quality={found.rater: found for found in rater_quality(ratings)},
-        comments=list(comments),
-        now=time.time(),
-    )
+async def _overview(site: Site) -> Response:
+    """In a process of its own: in a thread, a large study's figures would hold up every rater."""
+    command = [sys.executable, "-P", "-m", "textgauge.study.store.overview"]
+    command += [str(site.path), str(site.study.assignment.raters_per_item)]
+    process = await asyncio.create_subprocess_exec(*command, stdout=PIPE, stderr=PIPE)
+    figures, complaint = await process.communicate()
+    if process.returncode:
+        raise HTTPException(503, complaint.decode(errors="replace"))
+    return site.page("owner.html", site=site, now=time.time(), **json.loads(figures))

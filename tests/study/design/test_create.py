@@ -71,7 +71,9 @@ def test_questions_are_ready_or_the_users_own(create):
         (["--system", "ters"], "Did you mean 'terse'"),
         (["--protocol", "pyramid"], "content units"),
         (["--protocol", "pairwise", "--system", "terse"], "2 systems"),
-        (["--show", "source"], "no item has"),
+        (["--show", "references, source"], "no item has"),
+        (["--protocol", "esa", "-q", "fluency"], "its own question"),
+        (["--completion-code", "\udcff"], "UTF-8"),
         (["--raters", 2], "--raters-per-item"),
         (["-o", "study.json"], ".toml"),
     ],
@@ -105,6 +107,18 @@ def test_systems_are_joined_by_id(cli, create, tmp_path, write):
         "source"
         in cli("study", "create", write("clash.jsonl", clash), "-o", tmp_path / "c.toml").refusal
     )
+
+
+def test_warnings_speak_of_the_study_and_not_of_scores(cli, tmp_path, write):
+    rows = write_records(tmp_path / "all.jsonl", 3).read_text().splitlines()[:-1]
+    records = [json.loads(row) for row in rows]
+    for record in records[::3]:
+        record["references"] = [record["hypothesis"]]
+    arguments = "-q", "wit=Witty?", "--show", "references", "-o", tmp_path / "s.toml"
+    said = cli("study", "create", write("r.jsonl", list(map(json.dumps, records))), *arguments).err
+    for phrase in ("no output from sys-poor", "references for 3", "of sys-good are", "'wit'"):
+        assert phrase in said
+    assert "scores" not in said
 
 
 @settings(max_examples=30)

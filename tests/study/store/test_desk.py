@@ -1,7 +1,7 @@
 """Who is given what, and what is kept of their answers."""
 
 from collections import Counter
-from itertools import pairwise
+from itertools import groupby, pairwise
 from random import Random
 from typing import get_args
 
@@ -51,6 +51,28 @@ def test_a_rater_sees_the_systems_equally_often_but_not_in_turn(path):
     assert sum(a == b for a, b in pairwise(merits)) > 10
 
 
+def test_a_slow_rater_is_left_with_tasks_that_are_new_to_them(path):
+    with room_for(study_of(items=40, assignment={"links": 3, "raters_per_item": 2}), path) as room:
+        for _ in range(20):
+            room.answer("rater-3", room.view("rater-3"))
+        for _ in range(80):
+            for name in ("rater-1", "rater-2"):
+                room.answer(name, room.view(name))
+        # Blind to who is slow, the others would leave about 13 that this rater has had.
+        assert len(room.finish("rater-3")) >= 57
+
+
+def test_a_long_input_is_read_once_and_its_checks_stay_with_it(path):
+    study = study_of(items=30, checks={"attention": 0.1, "degraded": 0.1}).model_dump()
+    for item in study["items"]:
+        item["source"] *= 100
+    with room_for(type(study_of()).model_validate(study), path) as room:
+        pages = room.finish("rater-1")
+    runs = [list(run) for _, run in groupby(pages, lambda page: page["source"])]
+    assert (len(pages), len(runs)) == (108, 30)
+    assert {merit(run[0]["texts"][0]) for run in runs} == {1, 2, 3}
+
+
 def test_sides_are_random(path):
     with room_for(study_of("pairwise", 100), path) as room:
         pairs = [page["texts"] for page in room.finish("rater-1")]
@@ -70,6 +92,18 @@ def test_an_abandoned_item_returns_to_the_pool(path):
         assert room.view("rater-1")["done"]
         room.answer("rater-1", held)  # from a tab that stayed open
     assert [j.rater for j in read_study(path).judgements] == ["rater-2", "rater-1"]
+
+
+def test_a_withdrawn_page_comes_back_if_its_task_is_abandoned_again(path):
+    words, assignment = {"a": "splendid", "b": "dreadful"}, {"raters_per_item": 1}
+    with room_for(study_of("pairwise", 1, words, assignment=assignment), path) as room:
+        held = room.view("rater-1")
+        room.now += 31 * 60
+        room.view("rater-2")
+        assert room.view("rater-1")["done"]
+        room.now += 31 * 60
+        assert room.finish("rater-1") == [held]
+    assert read_study(path).warnings == ()
 
 
 def test_an_exclusion_frees_items_and_can_be_undone(path):

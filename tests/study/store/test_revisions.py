@@ -10,6 +10,7 @@ import pytest
 from tests.support.simulated_study import WORDS, install, room_for, study_of
 from textgauge import InputError
 from textgauge.study.design.file import load_study
+from textgauge.study.store.database import transaction, value
 from textgauge.study.store.raters import Refused
 from textgauge.study.store.reading import read_study
 
@@ -105,6 +106,25 @@ def test_format_1_opens_and_goes_on(tmp_path):
     assert [(e.rater, e.reason) for e in ratings.exclusions] == [("rater-2", "simulated")]
     with room_for(load_study(path), path) as room:
         assert len(room.finish("rater-3")) >= 3
+
+
+@pytest.mark.parametrize(
+    ("whole", "damaged"),
+    [(b'[{"value": 4}]', b'[{"value": 4]]'), (b"CREATE TABLE keys", b"CREATE \xffABLE keys")],
+)
+def test_a_damaged_database_is_refused(rated, whole, damaged):
+    file = rated.with_suffix(".db")
+    file.write_bytes(file.read_bytes().replace(whole, damaged))
+    with pytest.raises(InputError, match="restore a copy"):
+        read_study(file)
+
+
+def test_a_database_in_a_read_only_folder_is_read_without_a_log(rated, monkeypatch):
+    file = rated.with_suffix(".db").rename(rated.with_name("odd ?#%.db"))
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with transaction(file) as db:
+        assert value(db, "SELECT count(*) FROM ratings") == 6
+        assert not list(file.parent.glob("*-wal"))
 
 
 def test_other_databases_are_refused(rated, write):

@@ -1,6 +1,7 @@
 """Opens a study's database, so that whatever is committed survives a crash or a power cut."""
 
 import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from textgauge.study.store.location import database_of
 FORMAT: Final = 1
 _APPLICATION: Final = int.from_bytes(b"txtg")
 _PATIENCE_SECONDS: Final = 30
+_FAULTS: Final = sqlite3.Error, json.JSONDecodeError, UnicodeDecodeError
 
 Database = sqlite3.Connection
 
@@ -26,7 +28,7 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def connect(path: AnyPath, *, create: bool = False) -> Database:
+def connect(path: AnyPath, *, write: bool = True, create: bool = False) -> Database:
     """The database of a study file, or the database itself."""
     file = database_of(path)
     if not file.exists():
@@ -38,17 +40,29 @@ def connect(path: AnyPath, *, create: bool = False) -> Database:
         check_writable(file)
         file.touch(mode=0o600)  # it holds the links
     try:
-        db = sqlite3.connect(file, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            _address(file.resolve(), write),
+            _PATIENCE_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
+        )
     except sqlite3.Error as error:
         raise _unusable(file, error) from error
     try:
         _prepare(db, file, create)
     except BaseException as error:
         db.close()
-        if isinstance(error, sqlite3.Error):
+        if isinstance(error, _FAULTS):
             raise _unusable(file, error) from error
         raise
     return db
+
+
+def _address(file: Path, write: bool) -> str:
+    """In a read-only folder SQLite cannot make its log, and opens only a file said to be final."""
+    final = not (write or os.access(file.parent, os.W_OK) or Path(f"{file}-wal").exists())
+    return file.as_uri() + "?immutable=1" * final
 
 
 def _prepare(db: Database, file: Path, create: bool) -> None:
@@ -79,14 +93,14 @@ def _unusable(file: Path, error: Exception) -> InputError:
 @contextmanager
 def transaction(path: AnyPath, *, write: bool = False, create: bool = False) -> Iterator[Database]:
     """One view of the database. Changes are kept only if the block ends without an error."""
-    with closing(connect(path, create=create)) as db:
+    with closing(connect(path, write=write, create=create)) as db:
         try:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it is damaged")
             yield db
             db.execute("COMMIT")
-        except (sqlite3.Error, json.JSONDecodeError, UnicodeDecodeError) as error:
+        except _FAULTS as error:
             raise _unusable(database_of(path), error) from error
 
 

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
+from math import inf
 from random import Random
 from typing import Final
 
@@ -52,7 +53,7 @@ def choose(
 ) -> sqlite3.Row | None:
     """One of the tasks with the fewest raters, from the systems that this rater has seen least.
 
-    A harsh rater then weighs on every system alike. Any such task of `item` goes first.
+    A harsh rater then weighs on every system alike. Among those, `item`'s go first.
     """
     candidates = _neediest(db, rater, wanted, random, item)
     seen: Counter[str] = Counter()
@@ -70,7 +71,23 @@ def choose(
     least = min((seen[system] for own in sets.values() for system in own), default=0)
     # A system may run one ahead. Strict turns would tell the rater whose turn it is.
     ahead = {text: sum(max(0, seen[s] - least - 1) for s in own) for text, own in sets.items()}
-    return min(candidates, key=lambda t: (ahead[t["systems"]], t["item"] in recent), default=None)
+    slowest = _slowest(db, [task["id"] for task in candidates if wanted - task["taken"] <= 2])
+
+    def cost(task: sqlite3.Row) -> tuple[float, ...]:
+        place = 0 if task["item"] == item else 1 + (task["item"] in recent)
+        return ahead[task["systems"]], place, slowest.get(task["id"]) or inf
+
+    return min(candidates, key=cost, default=None)
+
+
+def _slowest(db: Database, tasks: list[int]) -> dict[int, int]:
+    """For each task, how far the slowest of its raters has come.
+
+    Whoever finishes last can only take what is new to them, so their tasks are best done first.
+    """
+    query = """SELECT task, min((SELECT max(position) FROM pages WHERE rater = had.rater))
+               FROM pages AS had WHERE task IN (SELECT value FROM json_each(?)) GROUP BY task"""
+    return dict(db.execute(query, (json.dumps(tasks),)).fetchall())
 
 
 def _neediest(
@@ -82,10 +99,10 @@ def _neediest(
         return []
     # The plus keeps SQLite to the index of items.
     query = f"{_NEW} AND item = ? AND +taken = ?"
-    found = db.execute(query, (rater, item, first["taken"])).fetchall()
+    same = db.execute(query, (rater, item, first["taken"])).fetchall()
+    found: list[sqlite3.Row] = []
     start = random.randrange(-(2**63), 2**63)
-    for side in () if found else (">=", "<"):
+    for side in (">=", "<"):
         query = f"{_NEW} AND taken = ? AND lot {side} ? ORDER BY lot LIMIT ?"
         found += db.execute(query, (rater, first["taken"], start, _CANDIDATES - len(found)))
-    random.shuffle(found)
-    return found
+    return random.sample(same + found, len(same) + len(found))

@@ -39,23 +39,31 @@ def read_study(path: AnyPath) -> record.Ratings:
             "SELECT name, excluded FROM raters WHERE excluded NOT NULL"
         ).fetchall()
         study_id = keys(db)["study_id"]
+        judgements, history = _latest_and_replaced(study, rows)
     if has_file:
         study = _with_file(study, path, warnings)
-    latest = {row["page"]: row for row in rows}
-    # A correction takes a moment; the time that tells of a rater's care is that of the first look.
-    seconds = {row["page"]: row["seconds"] for row in reversed(rows)}
-    replaced = [row for row in rows if latest[row["page"]] is not row]
     return record.Ratings(
         name=str(path),
         questions={question.name: _question(study, question) for question in study.questions},
         items={item.id: _item(item) for item in study.items},
-        judgements=tuple(
-            j for page, row in latest.items() for j in _judgements(study, row, seconds[page])
-        ),
-        history=tuple(j for row in replaced for j in _judgements(study, row, row["seconds"])),
+        judgements=tuple(judgements),
+        history=tuple(history),
         exclusions=tuple(record.Exclusion(rater=name, reason=why) for name, why in excluded),
         conduct=_conduct(study, study_id),
         warnings=tuple(warnings),
+    )
+
+
+def _latest_and_replaced(
+    study: model.Study, rows: list[sqlite3.Row]
+) -> tuple[list[record.Judgement], list[record.Judgement]]:
+    latest = {row["page"]: row for row in rows}
+    # A correction takes a moment; the time that tells of a rater's care is that of the first look.
+    seconds = {row["page"]: row["seconds"] for row in reversed(rows)}
+    replaced = [row for row in rows if latest[row["page"]] is not row]
+    return (
+        [j for page, row in latest.items() for j in _judgements(study, row, seconds[page])],
+        [j for row in replaced for j in _judgements(study, row, row["seconds"])],
     )
 
 
