@@ -9,17 +9,22 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.bleurt import BLEURT_WITHOUT_Z
+from tests.support.rated import ADEM, BLEND
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
 OPTIONS = {
-    "faithfulness": {"overflow": "cut"},
+    "faithfulness": {"overflow": "cut", "model": UNDECIDED_JUDGE},
     "bertscore": {"model": "distilbert-base-uncased"},
     # With units unset, it would do without whichever input a test takes away.
     "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
+    "adem": {"model": ADEM},
+    "blend": {"model": BLEND},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
+    "bleurt": {"model": BLEURT_WITHOUT_Z},
 }
 
 ENGLISH = [

@@ -49,8 +49,11 @@ _BUILT_IN: Final = {
     "slot_error": "grounded.slot_error:SlotError",
     "bertscore": "embedding.bertscore:BertScore",
     "moverscore": "embedding.moverscore:MoverScore",
+    "adem": "learned.adem:Adem",
+    "blend": "learned.blend:Blend",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
+    "bleurt": "learned.bleurt:Bleurt",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 # What papers call some variants.
