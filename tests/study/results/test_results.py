@@ -34,7 +34,9 @@ def test_formats(cli, archive, format):
         assert part in out
 
 
-@pytest.mark.parametrize(("flag", "rows"), [("--methods", 24), ("--pairs", 24), ("--raters", 4)])
+@pytest.mark.parametrize(
+    ("flag", "rows"), [("--methods", 24), ("--pairs", 24), ("--all-raters", 4)]
+)
 def test_csv(cli, archive, flag, rows):
     out = cli("study", "results", archive(), flag, "--format", "csv").out
     assert len(list(csv.DictReader(io.StringIO(out)))) == rows

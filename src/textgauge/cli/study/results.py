@@ -46,7 +46,7 @@ _VIEWS = {"screen": views.for_screen, "paper": views.for_paper, "data": views.as
 )
 @click.option("--ignore-raters", is_flag=True, help="Let intervals allow for the items alone.")
 @click.option("--pairs", "all_pairs", is_flag=True, help="Show the test of every two systems.")
-@click.option("--raters", "all_raters", is_flag=True, help="Show every rater, however many.")
+@click.option("--all-raters", is_flag=True, help="Show every rater, however many.")
 @click.option("--methods", is_flag=True, help="Add a paragraph for a paper's methods section.")
 @format_option
 @export_option

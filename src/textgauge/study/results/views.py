@@ -221,5 +221,5 @@ def raters(findings: Findings, *, everyone: bool) -> Table | None:
     columns = [(column, cells) for column, cells in columns if set(cells) - {None, ""}]
     rows = list(zip(*(cells for _, cells in columns), strict=True))
     flagged = sum(bool(q.flags) for q in findings.raters)
-    note = f"{flagged} of {counted(len(findings.raters), 'rater')} have flags; --raters lists all."
+    note = f"{flagged} of {counted(len(findings.raters), 'rater')} have flags; see --all-raters."
     return Table([column for column, _ in columns], rows, "Raters", [note] * (not everyone))
