@@ -22,6 +22,7 @@ _COMMANDS = (
     "report",
     "study",
     "fit",
+    "train",
     "metrics",
     "demo",
 )

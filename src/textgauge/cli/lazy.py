@@ -12,7 +12,7 @@ class LazyGroup(click.Group):
     """Start-up is most of the time that a small job takes.
 
     Each of `names` is the function of that name in the module of that name in `package`. A name
-    that Python reserves is followed by an underscore there.
+    that Python reserves is followed by an underscore there, and a hyphen becomes one.
     """
 
     def __init__(self, *, package: str, names: Sequence[str], **options: Any) -> None:
@@ -25,6 +25,6 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._names:
             return None
-        name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name.replace("-", "_")
         command: click.Command = getattr(importlib.import_module(f"{self._package}.{name}"), name)
         return command
