@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textgauge as tg
+from tests.support.every_protocol import every_protocol
 from tests.support.rated import as_lines, simulated
 from textgauge.io.options import Inputs
+from textgauge.study.files.archive import archive_text
 from textgauge.training import splits
 from textgauge.training.rated_files import RatedFiles
 
@@ -48,6 +50,21 @@ def test_plain_files_with_ratings_beside_them(write):
     sheet = write("r.csv", ["line,quality", *(f"{n},{n * n}" for n in range(25, 0, -1))])
     data = RatedFiles(inputs=inputs, ratings=str(sheet)).read()
     assert data.train.ratings.tolist() == [n * n for n in range(1, 26)]
+
+
+def test_a_study_feeds_training_by_every_route(cli, write, tmp_path):
+    study = str(write("study.json", archive_text(every_protocol(8))))
+    records, run = str(tmp_path / "r.jsonl"), str(tmp_path / "r.tg")
+    cli("study", "export", study, "-o", records)
+    cli("score", records, "-m", "chrf", "-o", run)
+    routes = [(records, {"lower": True}), (study, {}), (run, {"ratings": study})]
+    found = [
+        RatedFiles(inputs=Inputs(hypotheses=(path,)), rating="redundancy", **options).read()
+        for path, options in routes
+    ]
+    assert len({data.describe()["train"]["digest"] for data in found}) == 1
+    assert found[1].train.ratings.max() < 0
+    assert "learns its negative" in found[1].warnings[-1]
 
 
 def test_conditions(read):
@@ -101,6 +118,15 @@ def test_gaps_are_left_out_and_named(read):
     data = read(rated(simulated(9), lambda i: {0: None, 4: math.nan}.get(i, i)))
     assert len(data.train) == 25
     assert "not finite in 2 rows (segment '0-0' of a, '0-1' of b)" in data.warnings[-1]
+
+
+def test_a_row_of_totals_is_left_out_and_a_wild_rating_named(read):
+    records = rated(simulated(20), lambda i: 555 if i == 4 else i % 5)
+    total = records[0] | {"id": "Total", "hypothesis": "", "references": [""], "context": []}
+    data = read([*records, total])
+    assert len(data.train) == 60
+    assert "no text at all in 1 row (segment 'Total' of a)" in data.warnings[-2]
+    assert "far from all others in 1 row (segment '0-1' of b)" in data.warnings[-1]
 
 
 def test_rows_that_are_held_out_too_are_not_trained_on(read):
