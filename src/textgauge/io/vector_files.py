@@ -57,6 +57,10 @@ class VectorFile:
                 vectors[i] = self._matrix[rows].sum(axis=0, dtype=np.float64) / len(rows)
         return vectors
 
+    def first_words(self, count: int) -> list[str]:
+        rows = range(min(count, len(self._rows)))
+        return [bytes(self._spelling(row)).decode(errors="replace") for row in rows]
+
     def _spelling(self, row: int) -> memoryview:
         return self._spellings[self._offsets[row] : self._offsets[row + 1]]
 

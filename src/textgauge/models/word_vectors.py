@@ -28,6 +28,9 @@ class WordVectors(Protocol):
     def look_up(self, words: Sequence[str]) -> NDArray[np.float64]:
         """A row for each word: zeros for one that is unknown."""
 
+    def first_words(self, count: int) -> list[str]:
+        """Some of the words that it knows. Sources put the commonest first."""
+
 
 class PieceVectors:
     """A word is the mean of its pieces' input embeddings. No layer runs, so it needs no PyTorch."""
@@ -65,6 +68,11 @@ class PieceVectors:
             if pieces and self._special.isdisjoint(pieces):  # the unknown piece is a special one
                 vector[:] = self._table[pieces].mean(axis=0, dtype=np.float64)
         return vectors
+
+    def first_words(self, count: int) -> list[str]:
+        numbers = range(min(count, self._tokenizer.get_vocab_size()))
+        pieces = self._tokenizer.decode_batch([[number] for number in numbers])
+        return [piece.strip() for piece in pieces]
 
 
 def _input_embeddings(checkpoint: Checkpoint, safetensors: Any) -> NDArray[np.floating[Any]]:

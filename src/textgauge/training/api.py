@@ -21,8 +21,10 @@ from textgauge.training.session import Destination
 _KINDS: Final = {
     "adem": "adem:train_adem",
     "blend": "blend:train_blend",
+    "cnn": "cnn:train_cnn",
+    "vdcnn": "vdcnn:train_vdcnn",
 }
-_OF_FILES: Final = [f.name for f in dataclasses.fields(RatedFiles) if f.name != "inputs"]
+_SWITCHES: Final = ("lower", "fine", "phrases")
 
 
 def train(
@@ -42,7 +44,8 @@ def train(
     hints = typing.get_type_hints(function)
     settings = [declared.attribute for declared in hints["settings"].declared()]
     own = [name for name in hints if name not in ("files", "settings", "destination", "return")]
-    known = [*own, *_OF_FILES, *settings]
+    of_files = [f.name for f in dataclasses.fields(hints["files"]) if f.name not in ("inputs", "data")]
+    known = [*own, *of_files, *settings]
     for name in sorted(given.keys() - set(known)):
         raise InputError(
             f"train({kind!r}) has no setting {quoted(name)}.{nearest(name, known)} Its settings "
@@ -55,11 +58,11 @@ def train(
     chosen = hints["settings"](**picked(settings))
     destination = Destination(output, overwrite, restart)
     with tempfile.TemporaryDirectory() as scratch:
-        files = _files(data, picked(_OF_FILES), Path(scratch))
+        files = _files(hints["files"], data, picked(of_files), Path(scratch))
         return function(files=files, settings=chosen, destination=destination, **picked(own))
 
 
-def _files(data: object, given: Mapping[str, Any], scratch: Path) -> RatedFiles:
+def _files(kind: type, data: object, given: Mapping[str, Any], scratch: Path) -> object:
     read: dict[str, Any] = {}
     for name, value in given.items():
         if value is None:
@@ -68,11 +71,13 @@ def _files(data: object, given: Mapping[str, Any], scratch: Path) -> RatedFiles:
             read[name] = _paths(value, name, scratch)
         elif name.endswith("where"):
             read[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
-        elif isinstance(value, bool if name == "lower" else str | os.PathLike):
+        elif isinstance(value, bool if name in _SWITCHES else str | os.PathLike):
             read[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
         else:
-            wanted = "True or False" if name == "lower" else "one name or path"
+            wanted = "True or False" if name in _SWITCHES else "one name or path"
             raise InputError(f"{name} is {quoted(value)}. Give {wanted}.")
+    if kind is not RatedFiles:
+        return kind(data=_paths(data, "data", scratch), **read)
     return RatedFiles(inputs=Inputs(hypotheses=_paths(data, "data", scratch)), **read)
 
 

@@ -8,6 +8,8 @@ _KINDS = (
     "adem",
     "blend",
     "bleurt",
+    "cnn",
+    "vdcnn",
 )
 
 

@@ -1,0 +1,1 @@
+"""Text classifiers behind one interface, `base.Classifier`."""
