@@ -19,7 +19,7 @@ from textgauge.io.labelled import Reading, read_examples
 CNN = {
     "TREC": {"lowercase": False},
     "MR": {"patience": 5},
-    "SST-2": {"evaluate_every": 500, "patience": 6},
+    "SST-2": {"evaluate_every": 500, "patience": 4, "epochs": 4},
 }
 VDCNN = {"length": 64, "lowercase": False, "batch_size": 64, "schedule": "cosine", "epochs": 10}
 #: The name, the corpus, the floor and the published accuracy.

@@ -14,6 +14,7 @@ from textgauge.errors import InputError
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
 from textgauge.run.api import evaluate, load, score
+from textgauge.run.classify import classify
 from textgauge.run.fitting import fit
 from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
@@ -34,6 +35,7 @@ __all__ = [
     "Scores",
     "__version__",
     "agreement",
+    "classify",
     "estimate",
     "evaluate",
     "fit",

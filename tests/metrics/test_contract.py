@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.labelled import CNN
 from tests.support.rated import ADEM, BLEND
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
@@ -21,6 +22,7 @@ OPTIONS = {
     # With units unset, it would do without whichever input a test takes away.
     "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
     "adem": {"model": ADEM},
+    "attribute": {"model": CNN, "label": "plain"},
     "blend": {"model": BLEND},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
 }

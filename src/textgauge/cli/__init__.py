@@ -23,6 +23,7 @@ _COMMANDS = (
     "study",
     "fit",
     "train",
+    "classify",
     "metrics",
     "demo",
 )

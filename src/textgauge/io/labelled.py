@@ -22,6 +22,7 @@ _LABEL_FIELDS: Final = ("label", "class")
 _QUESTION: Final = re.compile(r"(([A-Z]+):[a-z]+)[ \t]+(.*)", re.DOTALL)
 _TREC_START: Final = re.compile(r"\s*(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+[ \t]")
 _TREE_START: Final = re.compile(r"\s*\(\d+\s*(\(\d+\s|[^()\s]+\)\s*(\n\(|$))")
+_TREC_CLASS: Final = re.compile(r"[A-Z]+:[a-z]+")
 _POLARITIES: Final = {".pos": "positive", ".neg": "negative"}
 _FIVE: Final = ("very negative", "negative", "neutral", "positive", "very positive")
 _TWO: Final = ("negative", "negative", None, "positive", "positive")
@@ -53,7 +54,7 @@ class Reading:
 
 def is_fine(labels: Iterable[str]) -> bool:
     """Whether these are the classes that `Reading.fine` gives."""
-    return any(label in (_FIVE[0], _FIVE[-1]) or ":" in label for label in labels)
+    return any(label in (_FIVE[0], _FIVE[-1]) or _TREC_CLASS.fullmatch(label) for label in labels)
 
 
 def read_examples(

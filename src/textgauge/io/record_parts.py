@@ -63,6 +63,7 @@ def system_parts(
         if own := fields.own_reference_fields(records, inputs.reference_fields, taken):
             columns["references"] = without_missing(_references(records, own), records)
             taken |= set(own)
+            columns |= {f"tags/{f}": _tag(records, f) for f in own if _holds_classes(records, f)}
             if not inputs.reference_fields:
                 fields.note_other_references(records, own, taken)
     elif records.among(["references", "reference", "refs", "ref"]):
@@ -220,6 +221,15 @@ def _role_field(records: Records, inputs: Inputs, role: str, taken: set[str]) ->
 def _holds_prompts(records: Records, field: str) -> bool:
     names = {value for value in records.column(field) if isinstance(value, str)}
     return any(name.lower().startswith("you are ") or len(name.split()) > 12 for name in names)
+
+
+def _holds_classes(records: Records, field: str) -> bool:
+    """A field of this name may hold each segment's wanted class, and is then a tag as well."""
+    cells = records.column(field) if plain(field) in ("label", "target") else []
+    if any(isinstance(cell, list | dict) for cell in cells):
+        return False
+    classes = set(map(values.label, cells))
+    return 0 < len(classes) <= 100 and all(len(name) <= 30 and name.count(" ") < 2 for name in classes)
 
 
 def _references(records: Records, own: Sequence[str]) -> Sequence[Any]:

@@ -51,6 +51,7 @@ _BUILT_IN: Final = {
     "moverscore": "embedding.moverscore:MoverScore",
     "adem": "learned.adem:Adem",
     "blend": "learned.blend:Blend",
+    "attribute": "attribute:Attribute",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
 }

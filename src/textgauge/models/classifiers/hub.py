@@ -1,0 +1,85 @@
+"""A sequence classifier of transformers, from the Hugging Face hub or a folder."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+import numpy as np
+
+from textgauge.errors import InputError
+from textgauge.models.batches import BUDGETS, in_batches
+from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.classifiers.base import Classifier, Predictions
+from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
+from textgauge.text.encodable import encodable
+
+_USUAL_LIMIT: Final = 512
+_NO_LIMIT: Final = 1_000_000  # a tokeniser that knows no limit reports a huge one
+
+
+class HubClassifier(Classifier):
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
+        model = load_model(checkpoint, "AutoModelForSequenceClassification")
+        config, self.name = model.config, checkpoint.name
+        self.labels = tuple(str(config.id2label[i]) for i in sorted(config.id2label))
+        if len(self.labels) < 2 or config.problem_type == "regression":
+            raise InputError(
+                f"The model {self.name} predicts a number, not a class. Choose a classifier."
+            )
+        self._independent = config.problem_type == "multi_label_classification"
+        self._tokenizer = load_tokenizer(checkpoint)
+        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1:
+            raise InputError(f"The model {self.name} lacks its tokeniser. Save that beside it.")
+        self._model, self._device = runtime.place(model), runtime.device
+        stated = self._tokenizer.model_max_length
+        self._most = stated if stated < _NO_LIMIT else _USUAL_LIMIT
+        if (positions := getattr(config, "max_position_embeddings", None) or 0) > 0:
+            self._most = min(self._most, positions)
+        self.limit = f"{self._most:,} tokens"
+        # A decoder finds its last token by the padding that its config names, and counts positions
+        # from the left. int8 scales a whole batch at once.
+        pad = self._tokenizer.pad_token_id
+        self._pads = (
+            pad is not None
+            and pad == config.pad_token_id
+            and self._tokenizer.padding_side == "right"
+            and runtime.precision != "int8"
+        )
+
+    def predict(self, texts: Sequence[str], threads: int) -> Predictions:
+        places = {text: i for i, text in enumerate(dict.fromkeys(texts))}
+        encoded = [self._encode(text) for text in places]
+        tokens = [own for own, _, _ in encoded]
+        budget = BUDGETS[self._device] if self._pads else 1
+        with inference(threads):
+            found = in_batches(
+                list(map(len, tokens)), budget, lambda batch: self._run([tokens[i] for i in batch])
+            )
+        order = [places[text] for text in texts]
+        logits = np.array(found, dtype=np.float64).reshape(-1, len(self.labels))[order]
+        if not np.isfinite(logits).all():
+            raise InputError(f"{self.name} gave numbers that are not finite. Use precision=float32.")
+        cut, unknown = [encoded[i][1] for i in order], [encoded[i][2] for i in order]
+        if self._independent:
+            return Predictions((1 + np.tanh(logits / 2)) / 2, np.array(cut), np.array(unknown))
+        return Predictions.of(logits, cut, unknown)
+
+    def _encode(self, text: str) -> tuple[list[int], bool, bool]:
+        """Its tokens, whether they were cut, and whether most are unknown."""
+        text, options = encodable(text), {"verbose": False, "split_special_tokens": True}
+        tokens = self._tokenizer(text, **options)["input_ids"]
+        if cut := len(tokens) > self._most:
+            self._tokenizer.truncation_side = "right"
+            tokens = self._tokenizer(text, truncation=True, max_length=self._most, **options)
+            tokens = tokens["input_ids"]
+        own = len(tokens) - self._tokenizer.num_special_tokens_to_add()
+        unknown = 2 * tokens.count(self._tokenizer.unk_token_id) > own > 0
+        # A tokeniser that adds no marks leaves nothing of an empty text.
+        return tokens or self._tokenizer.all_special_ids[:1] or [0], cut, unknown
+
+    def _run(self, batch: Sequence[list[int]]) -> Any:
+        torch, longest = neural("torch"), len(batch[0])
+        tokens = [own + [self._tokenizer.pad_token_id] * (longest - len(own)) for own in batch]
+        mask = [[1] * len(own) + [0] * (longest - len(own)) for own in batch]
+        inputs = {"input_ids": tokens, "attention_mask": mask}
+        tensors = {name: torch.tensor(rows, device=self._device) for name, rows in inputs.items()}
+        return self._model(**tensors).logits.float().tolist()
