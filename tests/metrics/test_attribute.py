@@ -1,7 +1,10 @@
 """Using a classifier: `classify`, and the metric attribute."""
 
+import base64
+import gzip
 import json
 import os
+import re
 import shutil
 
 import numpy as np
@@ -133,7 +136,8 @@ def test_it_is_a_metric_like_any_other(cli, write, tmp_path):
     folder = shutil.copytree(CNN, tmp_path / "m")
     assert cli("score", path, "-m", f"attribute:model={folder},label=striped", "-o", run).status == 0
     assert cli("report", run, "-o", tmp_path / "r.html").status == 0
-    assert "for striped" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    packed = re.search(r"H4sI[\w+/=]+", (tmp_path / "r.html").read_text(encoding="utf-8"))[0]
+    assert b"for striped" in gzip.decompress(base64.b64decode(packed))
     shutil.rmtree(folder)  # a saved run needs no model
     assert tg.load(run).compare().pair("plain", "striped", "attribute").p_value < 0.01
     found = cli("correlate", run, "--rating", "z", "-f", "json").json["correlations"]

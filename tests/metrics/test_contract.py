@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.bleurt import BLEURT_WITHOUT_Z
 from tests.support.labelled import CNN
 from tests.support.rated import ADEM, BLEND
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
@@ -25,6 +26,7 @@ OPTIONS = {
     "attribute": {"model": CNN, "label": "plain"},
     "blend": {"model": BLEND},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
+    "bleurt": {"model": BLEURT_WITHOUT_Z},
 }
 
 ENGLISH = [

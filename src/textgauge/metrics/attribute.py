@@ -14,6 +14,7 @@ from textgauge.metrics.neural import device_option, precision_option
 from textgauge.metrics.options import option
 from textgauge.models.classifiers.base import Classifier
 from textgauge.models.classifiers.loading import Located, find_classifier
+from textgauge.models.folder import is_model
 from textgauge.models.runtime import Device, Precision
 from textgauge.models.seen import mark
 
@@ -47,6 +48,7 @@ class Attribute(Metric):
         super().__post_init__()
         if given is not None:  # "none" is a class like any other
             self._set(label=given if isinstance(given, str) else str(self.label))
+        self._set(itemizes=self.model is not None and is_model(self.model))
         if self.label is not None and self.tag is not None:
             raise InputError(f"{self.name} has both a label and a tag. {_WAYS}, not both.")
 

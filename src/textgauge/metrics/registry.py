@@ -54,6 +54,7 @@ _BUILT_IN: Final = {
     "attribute": "attribute:Attribute",
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
+    "bleurt": "learned.bleurt:Bleurt",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 # What papers call some variants.

@@ -64,7 +64,7 @@ class CnnSettings(ClassifierSettings):
     )
 
     def __post_init__(self) -> None:
-        if not self.learning_rate and self.learning_rate != 0:
+        if self.learning_rate is None:
             usual = {"adadelta": 1.0, "sgd": 0.05, "adagrad": 0.05}
             object.__setattr__(self, "learning_rate", usual.get(str(self.optimizer).lower(), 1e-3))
         super().__post_init__()

@@ -12,6 +12,8 @@ from textgauge.models.classifiers.base import Classifier, Predictions
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
 from textgauge.text.encodable import encodable
 
+Inputs = dict[str, list[int]]
+
 _USUAL_LIMIT: Final = 512
 _NO_LIMIT: Final = 1_000_000  # a tokeniser that knows no limit reports a huge one
 
@@ -26,7 +28,7 @@ class HubClassifier(Classifier):
                 f"The model {self.name} predicts a number, not a class. Choose a classifier."
             )
         self._independent = config.problem_type == "multi_label_classification"
-        self._tokenizer = load_tokenizer(checkpoint)
+        self._tokenizer = load_tokenizer(checkpoint, truncation_side="right")
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1:
             raise InputError(f"The model {self.name} lacks its tokeniser. Save that beside it.")
         self._model, self._device = runtime.place(model), runtime.device
@@ -48,11 +50,11 @@ class HubClassifier(Classifier):
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
         places = {text: i for i, text in enumerate(dict.fromkeys(texts))}
         encoded = [self._encode(text) for text in places]
-        tokens = [own for own, _, _ in encoded]
+        lengths = [len(own["input_ids"]) for own, _, _ in encoded]
         budget = BUDGETS[self._device] if self._pads else 1
         with inference(threads):
             found = in_batches(
-                list(map(len, tokens)), budget, lambda batch: self._run([tokens[i] for i in batch])
+                lengths, budget, lambda batch: self._run([encoded[i][0] for i in batch])
             )
         order = [places[text] for text in texts]
         logits = np.array(found, dtype=np.float64).reshape(-1, len(self.labels))[order]
@@ -63,23 +65,23 @@ class HubClassifier(Classifier):
             return Predictions((1 + np.tanh(logits / 2)) / 2, np.array(cut), np.array(unknown))
         return Predictions.of(logits, cut, unknown)
 
-    def _encode(self, text: str) -> tuple[list[int], bool, bool]:
-        """Its tokens, whether they were cut, and whether most are unknown."""
-        text, options = encodable(text), {"verbose": False, "split_special_tokens": True}
-        tokens = self._tokenizer(text, **options)["input_ids"]
-        if cut := len(tokens) > self._most:
-            self._tokenizer.truncation_side = "right"
-            tokens = self._tokenizer(text, truncation=True, max_length=self._most, **options)
-            tokens = tokens["input_ids"]
+    def _encode(self, text: str) -> tuple[Inputs, bool, bool]:
+        """The model's inputs, whether they were cut, and whether most tokens are unknown."""
+        options = {"verbose": False, "split_special_tokens": True, "return_attention_mask": True}
+        inputs = self._tokenizer(text := encodable(text), **options)
+        if cut := len(inputs["input_ids"]) > self._most:
+            inputs = self._tokenizer(text, truncation=True, max_length=self._most, **options)
+        if not (tokens := inputs["input_ids"]):  # an empty text, and a tokeniser that adds no marks
+            token = self._tokenizer.all_special_ids[:1] or [0]
+            inputs = {name: [0] for name in inputs} | {"input_ids": token, "attention_mask": [1]}
         own = len(tokens) - self._tokenizer.num_special_tokens_to_add()
-        unknown = 2 * tokens.count(self._tokenizer.unk_token_id) > own > 0
-        # A tokeniser that adds no marks leaves nothing of an empty text.
-        return tokens or self._tokenizer.all_special_ids[:1] or [0], cut, unknown
+        return dict(inputs), cut, 2 * tokens.count(self._tokenizer.unk_token_id) > own > 0
 
-    def _run(self, batch: Sequence[list[int]]) -> Any:
-        torch, longest = neural("torch"), len(batch[0])
-        tokens = [own + [self._tokenizer.pad_token_id] * (longest - len(own)) for own in batch]
-        mask = [[1] * len(own) + [0] * (longest - len(own)) for own in batch]
-        inputs = {"input_ids": tokens, "attention_mask": mask}
-        tensors = {name: torch.tensor(rows, device=self._device) for name, rows in inputs.items()}
+    def _run(self, batch: Sequence[Inputs]) -> Any:
+        """The first is the longest."""
+        tensors = {}
+        for name, longest in batch[0].items():
+            pad = self._tokenizer.pad_token_id if name == "input_ids" else 0
+            rows = [own[name] + [pad] * (len(longest) - len(own[name])) for own in batch]
+            tensors[name] = neural("torch").tensor(rows, device=self._device)
         return self._model(**tensors).logits.float().tolist()
