@@ -20,9 +20,10 @@ def train(
 ) -> "Trained":
     """Train a model, as `textgauge train KIND` does, and write it to the folder `output`.
 
-    `data` is a file of rated records, several files, a list of records or a DataFrame. `settings`
-    are the command's flags with `_` for `-`, such as `rating`, `test_where`, `seed` and, for a
-    blend, `metrics`. The result has `folder`, `revision`, `results`, `warnings` and `card`.
+    `data` is a file of rated or labelled records, several files, a list of records or a DataFrame.
+    `settings` are the command's flags with `_` for `-`, such as `rating`, `test_where`, `seed` and,
+    for a blend, `metrics`. The result has `folder`, `revision`, `results`,
+    `warnings` and `card`.
     """
     from textgauge.training import api
 

@@ -11,6 +11,8 @@ _KINDS = (
     "bleurt-pairs",
     "bleurt-signals",
     "bleurt-pretrain",
+    "cnn",
+    "vdcnn",
 )
 
 
