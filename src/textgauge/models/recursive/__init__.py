@@ -1,0 +1,1 @@
+"""Networks that compose a text along its tree."""
