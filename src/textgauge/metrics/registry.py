@@ -55,6 +55,7 @@ _BUILT_IN: Final = {
     "pyramid": "pyramid.metric:Pyramid",
     "perplexity": "perplexity:Perplexity",
     "bleurt": "learned.bleurt:Bleurt",
+    "reval": "learned.reval:Reval",
 }
 _SPELLINGS: Final = {name.lower(): name for name in _BUILT_IN}
 # What papers call some variants.

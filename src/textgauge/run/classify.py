@@ -79,9 +79,9 @@ def classify_examples(
     model, threads, parts = located.load(), thread_count(threads), []
     with progress_bar("Classifying", len(examples)) as advance:
         for start in range(0, max(1, len(examples)), _AT_ONCE):
-            texts = [one.text for one in examples[start : start + _AT_ONCE]]
-            parts.append(model.predict(texts, threads))
-            advance(len(texts))
+            some = examples[start : start + _AT_ONCE]
+            parts.append(model.predict_examples(some, threads))
+            advance(len(some))
     probabilities, cut, unknown = (
         np.concatenate([getattr(part, name) for part in parts])
         for name in ("probabilities", "cut", "unknown")

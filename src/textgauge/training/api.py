@@ -23,6 +23,10 @@ _KINDS: Final = {
     "blend": "blend:train_blend",
     "bleurt": "bleurt.finetuning:train_bleurt",
     "cnn": "cnn:train_cnn",
+    "reval": "recursive.reval:train_reval",
+    "rntn": "recursive.labelling:train_rntn",
+    "treelstm": "recursive.labelling:train_treelstm",
+    "treernn": "recursive.treernn:train_treernn",
     "vdcnn": "vdcnn:train_vdcnn",
 }
 _SWITCHES: Final = ("lower", "fine", "phrases")

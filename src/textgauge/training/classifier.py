@@ -89,7 +89,7 @@ def judge(model: Classifier, data: Labelled, job: Session) -> dict[str, Any]:
     for part, examples in (("dev", data.dev), ("test", data.test)):
         if not examples:
             continue
-        found = model.predict([one.text for one in examples], thread_count(job.settings.threads))
+        found = model.predict_examples(examples, thread_count(job.settings.threads))
         job.warn(*model.cautions(found.cut, found.unknown, partial(cite_among, examples)))
         counts = np.zeros((classes, classes), dtype=np.int64)
         np.add.at(counts, (data.targets(examples), found.probabilities.argmax(axis=1)), 1)

@@ -13,6 +13,10 @@ _KINDS = (
     "bleurt-pretrain",
     "cnn",
     "vdcnn",
+    "treernn",
+    "rntn",
+    "treelstm",
+    "reval",
 )
 
 

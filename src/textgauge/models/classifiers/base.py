@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError, listed, nearest, quoted
+
+if TYPE_CHECKING:
+    from textgauge.io.labelled import Example
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,20 @@ class Evidence(NamedTuple):
     weight: float
 
 
+class Phrase(NamedTuple):
+    """A node of a text's tree, and what the classifier makes of it."""
+
+    #: Its own word, if it has one.
+    word: str | None
+    #: Half-open offsets into `text`, which lacks any brackets that the tree was given in.
+    start: int
+    end: int
+    #: Indices of earlier phrases.
+    children: tuple[int, ...]
+    probabilities: list[float]
+    text: str
+
+
 class Classifier(ABC):
     """A new kind writes `predict`, and adds a line to `loading.py`."""
 
@@ -46,10 +63,19 @@ class Classifier(ABC):
     labels: tuple[str, ...]
     #: The most that it reads of a text, such as "512 tokens".
     limit: str
+    #: What gives it the trees of raw text, if it reads trees.
+    parser: str | None = None
 
     @abstractmethod
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
         """Any text has a prediction, an empty one too, and it does not depend on the others."""
+
+    def predict_examples(self, examples: Sequence["Example"], threads: int) -> Predictions:
+        return self.predict([one.text for one in examples], threads)
+
+    def phrases(self, text: str) -> list[Phrase] | None:
+        """The nodes of a text's tree, with the root last; None if the model reads no tree."""
+        return None
 
     def evidence(self, text: str, label: int) -> list[Evidence] | None:
         """The stretches behind a decision, which may overlap; None if the model cannot say."""

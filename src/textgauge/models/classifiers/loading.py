@@ -18,6 +18,7 @@ from textgauge.models.seen import SEEN
 _KINDS: Final = {
     "cnn": "convolutional:WordCnn",
     "vdcnn": "convolutional:CharacterCnn",
+    **dict.fromkeys(("treernn", "rntn", "treelstm"), "recursive:TreeClassifier"),
 }
 
 

@@ -12,7 +12,7 @@ from textgauge.models.folder import Arrays, ModelFolder
 from textgauge.models.recursive.forest import Encoded, Forest
 from textgauge.models.recursive.relatedness import Relatedness
 from textgauge.models.recursive.rntn import Rntn
-from textgauge.models.recursive.shapes import Shape
+from textgauge.models.recursive.shapes import Shape, spelling
 from textgauge.models.recursive.treelstm import BinaryTreeLstm, ChildSumTreeLstm
 from textgauge.models.recursive.treernn import TreeRnn
 
@@ -34,13 +34,19 @@ class TreeNetwork(nn.Module):
         size = config["size"]
         self.words = nn.Embedding(*vectors.shape, padding_idx=0, _weight=vectors)
         self.cell = CELLS[config["cell"]](vectors.shape[1], size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropped = dropout
         if config.get("labels"):
             self.label = nn.Linear(size, len(config["labels"]))
         if config.get("brackets"):
             self.merge_score = nn.Linear(size, 1, bias=False)
         if config.get("hidden"):
             self.relatedness = Relatedness(size, config["hidden"])
+
+    def dropout(self, values: Tensor) -> Tensor:
+        """PyTorch's own draws its mask so slowly on a CPU that it takes a quarter of a step."""
+        if not (self.training and self.dropped):
+            return values
+        return values * torch.rand_like(values).ge_(self.dropped).div_(1 - self.dropped)
 
     def vectors(self, words: Tensor) -> Tensor:
         found: Tensor = self.words(words).to(next(self.cell.parameters()).dtype)
@@ -83,11 +89,6 @@ class TreeModel:
     def encode(self, shape: Shape) -> Encoded:
         known, forms = self.symbols.numbers, (token.form for token in shape.tokens)
         return Encoded(shape, [known.get(spelling(self.symbols, form), 0) for form in forms])
-
-
-def spelling(symbols: Words, word: str) -> str:
-    """Treebanks and raw text differ in their quotation marks."""
-    return symbols.spelling(word).replace("''", '"')
 
 
 def mostly_unknown(tree: Encoded) -> bool:

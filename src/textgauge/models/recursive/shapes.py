@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from textgauge.io.brackets import Node, Tree
+from textgauge.models.classifiers.symbols import Words
 from textgauge.models.parsing_trees import ROOT, Parse
 
 # A head takes its dependents from the inside out. Where it has one on each side, the lower rank
@@ -74,6 +75,11 @@ def spaced(words: Iterable[str]) -> list[Token]:
         start = tokens[-1].end + 1 if tokens else 0
         tokens.append(Token(word, start, start + len(word)))
     return tokens
+
+
+def spelling(symbols: Words, word: str) -> str:
+    """Treebanks and raw text differ in their quotation marks."""
+    return symbols.spelling(word).replace("''", '"')
 
 
 def tokens_of(tree: Tree) -> list[Token]:

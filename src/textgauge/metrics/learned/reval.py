@@ -1,0 +1,75 @@
+"""ReVal (Gupta et al. 2015)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from textgauge.corpus import Corpus
+from textgauge.io.files import digest
+from textgauge.metrics.base import Array
+from textgauge.metrics.learned.trained import TrainedMetric
+from textgauge.metrics.options import internal, option
+from textgauge.models.recursive.texts import grouped_shapes, parser_revision
+from textgauge.models.runtime import Device, neural
+
+if TYPE_CHECKING:
+    from textgauge.models.recursive.reval import RevalModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reval(TrainedMetric):
+    """How related the output is to its nearest reference, by a Tree-LSTM. Train it first.
+
+    It is on the scale of the training ratings: 1 to 5 for SICK. A row is the score, a 1, and
+    whether the output, or any reference, is mostly unknown to the model.
+    """
+
+    kind = "reval"
+
+    parser: str | None = option(None, "A dependency parser, if not the one of its training.")
+    # It is small enough to need neither.
+    device: Device | None = internal(None)
+    cache: bool | None = internal(None)
+    fitted: "RevalModel | None" = internal(None)
+
+    def resource_digest(self) -> str | None:
+        if self.model is None:
+            return None
+        return digest((self.folder().revision + parser_revision(self._parser())).encode())
+
+    def fit(self, corpus: Corpus, threads: int) -> Self:
+        neural("torch")
+        from textgauge.models.recursive.reval import RevalModel
+
+        return replace(self, fitted=RevalModel.read(self.folder()))
+
+    def statistics(self, corpus: Corpus, threads: int) -> Array:
+        from textgauge.models.recursive.model import mostly_unknown
+
+        assert self.fitted is not None
+        assert corpus.references is not None
+        groups = [
+            (output, *references)
+            for outputs in corpus.systems.values()
+            for output, references in zip(outputs, corpus.references, strict=True)
+        ]
+        trees = [list(map(self.fitted.encode, own)) for own in grouped_shapes(groups, self._parser())]
+        unknown = [(mostly_unknown(own[0]), any(map(mostly_unknown, own[1:]))) for own in trees]
+        rows = np.column_stack([self.fitted.scores(trees), np.ones(len(trees)), unknown])
+        return rows.reshape(len(corpus.systems), len(corpus), -1)
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from super().warnings(corpus, statistics)
+        flags = {f"the output of {n}": own[:, 2] for n, own in zip(corpus.systems, statistics, strict=True)}
+        for what, unknown in (flags | {"a reference": statistics[0, :, 3]}).items():
+            if unknown.any():
+                yield (
+                    f"{self.name}: the model does not know most of the words of {what} in "
+                    f"{corpus.cite(np.flatnonzero(unknown))}, so the score means little there. "
+                    "Use a model trained on texts like these."
+                )
+
+    def _parser(self) -> str:
+        return self.parser or str(self.folder().config["parser"])

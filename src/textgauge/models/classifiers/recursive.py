@@ -1,0 +1,71 @@
+"""The tree networks as classifiers of text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from textgauge.errors import InputError
+from textgauge.io.brackets import Tree
+from textgauge.io.labelled import Example
+from textgauge.models.classifiers.base import Classifier, Phrase, Predictions
+from textgauge.models.folder import ModelFolder
+from textgauge.models.recursive.forest import Encoded
+from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
+from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.models.runtime import inference
+
+
+class TreeClassifier(TreeModel, Classifier):
+    limit = "words"  # it reads them all
+    parser: str
+
+    def __init__(self, name: str, config: Mapping[str, Any]) -> None:
+        super().__init__(name, config)
+        self.labels, self.parser = tuple(config["labels"]), config["parser"]
+
+    @classmethod
+    def read(cls, folder: ModelFolder) -> Self:
+        if not folder.config.get("labels"):
+            raise InputError(
+                f"The model {folder.name} has learnt to parse only, and has no labels. Use it with "
+                "`textgauge parse`, or train it on labelled trees with --learn both."
+            )
+        return super().read(folder)
+
+    def predict(self, texts: Sequence[str], threads: int) -> Predictions:
+        return self._predict(self._trees(texts, [None] * len(texts)))
+
+    def predict_examples(self, examples: Sequence[Example], threads: int) -> Predictions:
+        texts, trees = [one.text for one in examples], [one.tree for one in examples]
+        return self._predict(self._trees(texts, trees))
+
+    def phrases(self, text: str) -> list[Phrase]:
+        if not text.strip():
+            return []
+        (tree,), given = self._trees([text], [None]), brackets_in(text)
+        read, shape = given.text(given.root) if given else text, tree.shape
+        shares = Predictions.of(self._logits([tree])[0], (), ()).probabilities.tolist()
+        found = []
+        for node, (start, end), own in zip(shape.nodes, shape.offsets(), shares, strict=True):
+            word = None if node.word is None else shape.tokens[node.word].form
+            found.append(Phrase(word, start, end, node.children, own, read))
+        return found
+
+    def _trees(self, texts: Sequence[str], trees: Sequence[Tree | None]) -> list[Encoded]:
+        trees = [tree or brackets_in(text) for text, tree in zip(texts, trees, strict=True)]
+        texts = [t.text(t.root) if t else text for text, t in zip(texts, trees, strict=True)]
+        found = shapes_of(texts, trees, self.parser, binary=self.config["cell"] != "childsum")
+        return list(map(self.encode, found))
+
+    def _predict(self, trees: Sequence[Encoded]) -> Predictions:
+        roots = [logits[at] for logits, at in map(self._logits, in_parts(trees))]
+        logits = np.concatenate([np.zeros((0, len(self.labels))), *roots])
+        return Predictions.of(logits, [False] * len(trees), list(map(mostly_unknown, trees)))
+
+    def _logits(self, trees: Sequence[Encoded]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        with inference(1):
+            states, roots = self.network(trees)
+            return self.network.label(states).to(torch.float32).double().numpy(), roots.numpy()

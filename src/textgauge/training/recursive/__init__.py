@@ -1,0 +1,1 @@
+"""Trains the tree networks."""

@@ -1,0 +1,119 @@
+"""Trains ReVal."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final, Literal
+
+import numpy as np
+
+from textgauge.io.content import read_content
+from textgauge.metrics.options import option
+from textgauge.models.recursive.texts import grouped_shapes, parser_revision
+from textgauge.models.runtime import neural
+from textgauge.stats.correlation import Array, Indices
+from textgauge.training.loop import fit
+from textgauge.training.rated import Rows
+from textgauge.training.rated_files import RatedFiles
+from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
+from textgauge.training.result import Trained
+from textgauge.training.session import Destination, session
+from textgauge.training.settings import default
+from textgauge.training.task import Step
+from textgauge.training.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from textgauge.models.recursive.reval import Group
+
+_SICK_HEADER: Final = b"pair_ID\tsentence_A\tsentence_B\trelatedness_score"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RevalSettings(TreeSettings):
+    hidden: int = option(50, "The units of the layer that compares.", bounds=(1, 10_000))
+    variant: Literal["random", "static", "non-static"] = default("variant", "static", TreeSettings)
+    dev_share: float = option(0.1, "Without --dev, the share that picks the epoch.", bounds=(0.01, 0.5))
+
+
+def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destination) -> Trained:
+    neural("torch")
+    from textgauge.models.recursive.reval import RevalModel
+
+    data = _as_sick(files).read()
+    data.require("reval", "references")
+    data = data.with_test(settings.test_share, settings.seed)
+    data = data.with_dev(settings.dev_share, settings.seed)
+    parts, vectors = data.parts(), Vectors(settings)
+    described = data.describe() | vectors.origin | {"parser": parser_revision(settings.parser)}
+
+    with session("reval", destination, settings, described, data.warnings) as job:
+        shapes = {
+            part: grouped_shapes([(r.hypothesis, *r.references) for r in rows], settings.parser)
+            for part, rows in parts.items()
+        }
+        train, dev = ([one for own in shapes[part] for one in own] for part in ("train", "dev"))
+        known = vectors.vocabulary(train, dev, job)
+        low, high = data.train.ratings.min().item(), data.train.ratings.max().item()
+        low, high = (1.0, 5.0) if 1 <= low < high <= 5 else (low, high)
+        config = settings.config("reval", known) | {"hidden": settings.hidden, "ratings": [low, high]}
+        model = RevalModel(os.fspath(destination.folder), config)
+        trees = {part: [list(map(model.encode, own)) for own in shapes[part]] for part in parts}
+        task = _Reval(config, known, settings, trees, parts)
+        fit(task, settings, job)
+        model.load(weights := task.weights())
+        results = [
+            {"split": part, "rows": len(rows), **_figures(model.scores(trees[part]), rows)}
+            for part, rows in parts.items()
+            if part != "train"
+        ]
+        job.warn(*data.doubts(results[-1]["pearson"]))
+        notes = ["The dev rows chose the epoch.", *vectors.notes(known)]
+        return job.finish(config, weights, results, notes=notes, seen=data.seen())
+
+
+def _as_sick(files: RatedFiles) -> RatedFiles:
+    """SICK's files need no flags. The head is symmetric, so either sentence may be the output."""
+    inputs = files.inputs
+    if inputs.hypothesis_fields or not all(
+        Path(path).is_file() and _SICK_HEADER in read_content(path)[:100] for path in inputs.hypotheses
+    ):
+        return files
+    fields = {"hypothesis_fields": ("sentence_A",), "reference_fields": ("sentence_B",)}
+    inputs = replace(inputs, input_format="tsv", **fields)  # type: ignore[arg-type]
+    return replace(files, inputs=inputs, rating=files.rating or "relatedness_score")
+
+
+def _figures(scores: Array, rows: Rows) -> dict[str, Any]:
+    return rows.agreement(scores) | {"mse": float(np.mean((scores - rows.ratings) ** 2))}
+
+
+class _Reval(TreeTask):
+    """The loss is the KL divergence from the distribution that stands for the rating."""
+
+    measure = "pearson"
+
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        known: Vocabulary,
+        settings: TreeSettings,
+        trees: Mapping[str, Sequence["Group"]],
+        parts: Mapping[str, Rows],
+    ) -> None:
+        super().__init__(config, known, settings, len(trees["train"]))
+        self.trees, self.dev = trees, parts["dev"]
+        self.grades = np.interp(parts["train"].ratings, config["ratings"], (1, 5))
+
+    def loss(self, batch: Indices, step: Step) -> Any:
+        from textgauge.models.recursive.relatedness import target_distribution
+        from textgauge.models.recursive.reval import grade_distributions
+
+        found = grade_distributions(self.network, [self.trees["train"][i] for i in batch])
+        wanted = target_distribution(found.new_tensor(self.grades[batch]))
+        return self.torch.nn.functional.kl_div(found, wanted, reduction="batchmean")
+
+    def evaluate(self) -> dict[str, float]:
+        from textgauge.models.recursive.reval import ratings_of
+
+        return _figures(ratings_of(self.network, self.trees["dev"], *self.config["ratings"]), self.dev)
