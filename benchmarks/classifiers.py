@@ -15,7 +15,7 @@ from harness import arguments, print_table
 import textgauge as tg
 from textgauge.io.labelled import Reading, read_examples
 
-# Kim's code keeps letter case in TREC alone. SST has 15 times the examples, so it is judged oftener.
+# Kim's code keeps letter case in TREC alone. SST has 15 times the examples, so fewer epochs.
 CNN = {
     "TREC": {"lowercase": False},
     "MR": {"patience": 5},
@@ -69,7 +69,9 @@ def trained(model, name, options):
 
 def by_kind_of_sentence(folders, data):
     found = [one for one in read_examples(str(data / "sst/test.txt"), Reading(), []) if one.label]
-    answers = [tg.classify(folder, [one.text for one in found]).labels for folder in folders.values()]
+    answers = [
+        tg.classify(folder, [one.text for one in found]).labels for folder in folders.values()
+    ]
     rows = []
     for kind, pattern in KINDS_OF_SENTENCE.items():
         chosen = [i for i, one in enumerate(found) if re.search(pattern, one.text)]

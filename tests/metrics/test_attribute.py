@@ -28,7 +28,9 @@ def HUB(transformers, numbers):
     return transformers.BertForSequenceClassification(config)
 
 
-@pytest.mark.parametrize(("folder", "recorded"), [(CNN, RECORDED_CNN), (VDCNN, [1.0, 0.0021, 0.9998])])
+@pytest.mark.parametrize(
+    ("folder", "recorded"), [(CNN, [1.0, 0.0262, 1.0]), (VDCNN, [1.0, 0.0021, 0.9998])]
+)
 def test_format_1_gives_what_it_gave(folder, recorded):
     found = tg.classify(folder, TEXTS)
     assert found.probabilities[:, 1] == pytest.approx(recorded, abs=1e-4)
@@ -85,6 +87,11 @@ def test_a_hub_model_gives_what_transformers_gives(tmp_path):
     network.config.save_pretrained(folder)
     found = tg.classify(folder, TEXTS).probabilities
     assert found == pytest.approx(logits.sigmoid().detach().numpy(), abs=1e-5)
+    for label, column in (("very rude", 1), ("none", 0)):
+        counted = tg.score(
+            TEXTS, metrics=f"attribute:model={folder},label={label},measure=accuracy"
+        )
+        assert list(counted["attribute"].segments) == (found[:, column] > 0.5).tolist()
 
 
 def test_the_score_is_the_mean_probability_or_the_accuracy():
@@ -134,7 +141,9 @@ def test_it_is_a_metric_like_any_other(cli, write, tmp_path):
     ]
     path, run = write("a.jsonl", list(map(json.dumps, rows))), tmp_path / "a.tg"
     folder = shutil.copytree(CNN, tmp_path / "m")
-    assert cli("score", path, "-m", f"attribute:model={folder},label=striped", "-o", run).status == 0
+    assert (
+        cli("score", path, "-m", f"attribute:model={folder},label=striped", "-o", run).status == 0
+    )
     assert cli("report", run, "-o", tmp_path / "r.html").status == 0
     packed = re.search(r"H4sI[\w+/=]+", (tmp_path / "r.html").read_text(encoding="utf-8"))[0]
     assert b"for striped" in gzip.decompress(base64.b64decode(packed))

@@ -87,7 +87,12 @@ def test_filters_equal_a_plain_convolution(shape):
     torch.nn.init.normal_(layer.weight), torch.nn.init.normal_(layer.bias)
     texts = torch.randint(8, (2, 11))
     expected = torch.nn.functional.conv1d(
-        vectors[texts].transpose(1, 2), layer.weight.permute(1, 2, 0), layer.bias, shape[1], 0, shape[2]
+        vectors[texts].transpose(1, 2),
+        layer.weight.permute(1, 2, 0),
+        layer.bias,
+        shape[1],
+        0,
+        shape[2],
     )
     close(layer(vectors, texts), expected.detach())
 
@@ -110,7 +115,9 @@ def test_evidence_adds_up_to_the_log_odds(shape):
     first, second = model.predict(["x  U v z t"], 1).probabilities[0]
     bias = (network.output.bias[1] - network.output.bias[0]).item()
     found = model.evidence("x  U v z t", 1)
-    assert sum(one.weight for one in found) + bias == pytest.approx(np.log(second / first), abs=1e-4)
+    assert sum(one.weight for one in found) + bias == pytest.approx(
+        np.log(second / first), abs=1e-4
+    )
     assert {one.start for one in found} <= {0, 3, 5, 7, 9}
 
 
@@ -128,7 +135,9 @@ def test_sparse_adadelta_takes_the_steps_of_the_dense_one():
             optimizer.step()
     for one, other in zip(sparse.parameters(), dense.parameters(), strict=True):
         np.testing.assert_allclose(one.detach(), other.detach(), atol=1e-5)
-    assert (sparse.words.weight != torch.tensor(VECTORS)).any(dim=1).tolist() == [False] + [True] * 7
+    assert (sparse.words.weight != torch.tensor(VECTORS)).any(dim=1).tolist() == [False] + [
+        True
+    ] * 7
 
 
 @pytest.mark.parametrize(
@@ -146,7 +155,9 @@ def test_vdcnn_has_its_depth_and_halves_three_times(depth, halving, shortcut):
 
 def test_raw_text_is_split_like_a_treebank():
     split = Words((), True, 99).split
-    assert list(split("“It's a café, isn’t it?”")) == list(split("`` It 's a cafe\u0301 , is n't it ? ''"))
+    assert list(split("“It's a café, isn’t it?”")) == list(
+        split("`` It 's a cafe\u0301 , is n't it ? ''")
+    )
     assert list(split("好书 नमस्ते")) == ["好", "书", "नमस्ते"]
 
 

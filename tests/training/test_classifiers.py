@@ -32,7 +32,9 @@ def vectors(write, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(("kind", "settings"), [("cnn", TINY_CNN), ("vdcnn", TINY_VDCNN)])
 def test_the_commands_learn_a_rule(cli, write, tmp_path, kind, settings):
-    flags = [part for name, own in settings.items() for part in (f"--{name.replace('_', '-')}", own)]
+    flags = [
+        part for name, own in settings.items() for part in (f"--{name.replace('_', '-')}", own)
+    ]
     train, test = write("a.jsonl", lines(simulated(200))), write("b.jsonl", lines(simulated(40, 1)))
     flags += ["--test", test, "--threads", 1, "-o", tmp_path / "m", "-f", "json"]
     dev, held = cli("train", kind, train, *flags).json["results"]
@@ -68,7 +70,9 @@ def test_each_variant_tunes_what_it_should(vectors, tmp_path):
 
 
 def test_vectors_from_a_model_and_an_optimiser_that_needs_every_row(tmp_path):
-    trained = tg.train("cnn", simulated(120), tmp_path / "m", model=UNDECIDED_JUDGE, clip=1, **QUICK)
+    trained = tg.train(
+        "cnn", simulated(120), tmp_path / "m", model=UNDECIDED_JUDGE, clip=1, **QUICK
+    )
     assert "100% of the training words" in str(trained)
     assert open_model(trained.folder).arrays()["words.weight"].shape[1] == 8
 
@@ -110,7 +114,9 @@ def test_held_out_texts_are_never_trained_on(write):
     records = simulated(200)
     copied = [record | {"text": record["text"].upper()} for record in records[:2]]
     data = parted(write, lines(records * 2), lines(copied))
-    train, dev, test = ({one.text.lower() for one in own} for own in (data.train, data.dev, data.test))
+    train, dev, test = (
+        {one.text.lower() for one in own} for own in (data.train, data.dev, data.test)
+    )
     assert len(train | dev | test) == len(train) + len(dev) + len(test) == 200
     assert any("overlap" in text and "data, line 1" in text for text in data.warnings)
 

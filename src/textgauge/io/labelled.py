@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import Any, Final
 
@@ -10,7 +11,7 @@ from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io import values
 from textgauge.io.brackets import Tree, parse_trees
 from textgauge.io.content import decode, read_content, shown
-from textgauge.io.formats import format_of
+from textgauge.io.formats import format_of, may_be_records
 from textgauge.io.lines import split_lines
 from textgauge.io.records import parse_records
 from textgauge.io.rows import Records
@@ -21,7 +22,7 @@ _TEXT_FIELDS: Final = ("text", "sentence", "hypothesis", "output")
 _LABEL_FIELDS: Final = ("label", "class")
 _QUESTION: Final = re.compile(r"(([A-Z]+):[a-z]+)[ \t]+(.*)", re.DOTALL)
 _TREC_START: Final = re.compile(r"\s*(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+[ \t]")
-_TREE_START: Final = re.compile(r"\s*\(\d+\s*(\(\d+\s|[^()\s]+\)\s*(\n\(|$))")
+_TREE_START: Final = re.compile(r"\s*\(\d+(\s*\(\d+\s|\s+[^()\s]+\)\s*(\n\(|$))")
 _TREC_CLASS: Final = re.compile(r"[A-Z]+:[a-z]+")
 _POLARITIES: Final = {".pos": "positive", ".neg": "negative"}
 _FIVE: Final = ("very negative", "negative", "neutral", "positive", "very positive")
@@ -78,6 +79,13 @@ def read_examples(
                 f"{name} was read as {format}, and its labels were taken off the texts. "
                 "--input-format text reads each line as it is."
             )
+        if not (format or labelled or reading.text_field) and may_be_records(
+            text.partition("\n")[0]
+        ):
+            notes.append(
+                f"{name} starts like a file of records, but each line was read as a text. If it is "
+                "one, give its --input-format."
+            )
         if format or not (labelled or reading.text_field):
             found = _from_lines(text, name, format or "text", reading.fine, labelled)
             warnings += notes
@@ -108,7 +116,11 @@ def sentiment(grade: str, fine: bool) -> str | None:
 def cite(examples: Sequence[Example], noun: str = "text") -> str:
     """How many examples, and where the first are."""
     places = list(dict.fromkeys(example.place for example in examples))
-    return f"{counted(len(examples), noun)} ({'; '.join(places[:3])}{'; ...' * (len(places) > 3)})"
+    named = places[:1]
+    for before, place in pairwise(places[:3]):
+        file, _, line = place.rpartition(", ")
+        named.append(line if before.startswith(f"{file}, ") else place)
+    return f"{counted(len(examples), noun)} ({'; '.join(named)}{'; ...' * (len(places) > 3)})"
 
 
 def cite_among(examples: Sequence[Example], chosen: Iterable[Any]) -> str:

@@ -229,7 +229,9 @@ def _holds_classes(records: Records, field: str) -> bool:
     if any(isinstance(cell, list | dict) for cell in cells):
         return False
     classes = set(map(values.label, cells))
-    return 0 < len(classes) <= 100 and all(len(name) <= 30 and name.count(" ") < 2 for name in classes)
+    return 0 < len(classes) <= 100 and all(
+        len(name) <= 30 and name.count(" ") < 2 for name in classes
+    )
 
 
 def _references(records: Records, own: Sequence[str]) -> Sequence[Any]:

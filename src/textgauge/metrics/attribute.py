@@ -82,7 +82,9 @@ class Attribute(Metric):
         if self.tag is None:
             raise InputError(f"{self.name} needs the label to look for. {_WAYS}. {model.choices()}")
         if self.tag not in corpus.tags:
-            known = f"The tags are {listed(list(corpus.tags), 12)}" if corpus.tags else "There is none"
+            known = (
+                f"The tags are {listed(list(corpus.tags), 12)}" if corpus.tags else "There is none"
+            )
             raise InputError(
                 f"{self.name} finds no tag {quoted(self.tag)}.{nearest(self.tag, corpus.tags)} "
                 f"{known}. Give --tag {self.tag}=FILE, a field of the records, or tags= in "
@@ -101,7 +103,8 @@ class Attribute(Metric):
         targets = self.targets(model, corpus) * len(corpus.systems)
         found, filled = model.predict(texts, threads), np.array([bool(t.strip()) for t in texts])
         probability = found.probabilities[np.arange(len(texts)), targets] * filled
-        chosen = (found.probabilities.argmax(axis=1) == targets) & filled
+        likeliest = (found.probabilities.argmax(axis=1) == targets) & filled
+        chosen = probability > 0.5 if model.independent else likeliest
         columns = [probability, chosen, np.ones(len(texts)), ~filled, found.cut, found.unknown]
         return np.column_stack(columns).reshape(len(corpus.systems), len(corpus), -1)
 

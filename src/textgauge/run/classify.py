@@ -89,10 +89,15 @@ def classify_examples(
     notes = [*warnings, *model.cautions(cut, unknown, partial(cite_among, examples))]
     if empty := [one for one in examples if not one.text.strip()]:
         notes.append(f"The label of {cite(empty, 'empty text')} is only the model's leaning.")
+    if model.independent:
+        notes.append(
+            "This model gives a text several labels or none. The likeliest is shown, however "
+            "unlikely it is: go by the probabilities."
+        )
     seen = located.seen()
     if seen and (met := [one for one in examples if mark(one.text) in seen]):
         notes.append(
-            f"The model was trained on {cite(met)} of these. On this overlap it is more accurate "
+            f"The model met {cite(met)} of these in training. On this overlap it is more accurate "
             "than it would be on new text."
         )
     answers = probabilities.argmax(axis=1).tolist()

@@ -55,7 +55,9 @@ def _step_rows(weight: Any, state: dict[str, Tensor], step: int, rate: float) ->
 def _update(gradient: Tensor, gradients: Tensor, updates: Tensor) -> Tensor:
     """The step to take. It moves both averages of squares on."""
     floor = gradient.new_tensor((1 - RHO) * EPSILON)
-    torch.add(floor, gradients, alpha=RHO, out=gradients).addcmul_(gradient, gradient, value=1 - RHO)
+    torch.add(floor, gradients, alpha=RHO, out=gradients).addcmul_(
+        gradient, gradient, value=1 - RHO
+    )
     update = (updates / gradients).sqrt_().mul_(gradient)
     torch.add(floor, updates, alpha=RHO, out=updates).addcmul_(update, update, value=1 - RHO)
     return update

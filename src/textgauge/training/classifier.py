@@ -25,7 +25,9 @@ from textgauge.training.task import Step, Task, shuffled_batches
 @dataclass(frozen=True, kw_only=True)
 class ClassifierSettings(LoopSettings):
     lowercase: bool = option(True, "Ignore letter case.")
-    dev_share: float = option(0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5))
+    dev_share: float = option(
+        0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5)
+    )
     test_share: float = option(0.0, "Without --test, the share that judges it.", bounds=(0, 0.5))
 
 
@@ -60,7 +62,9 @@ class ClassifierTask(Task[Indices]):
     def evaluate(self) -> dict[str, float]:
         if not self.dev:
             return {}
-        parts = (self.dev[start : start + self.size] for start in range(0, len(self.dev), self.size))
+        parts = (
+            self.dev[start : start + self.size] for start in range(0, len(self.dev), self.size)
+        )
         logits = self.torch.cat([self.logits(part) for part in parts]).cpu()
         targets = self.torch.tensor(self.dev_targets)
         accuracy = (logits.argmax(dim=1) == targets).double().mean().item()

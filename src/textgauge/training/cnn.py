@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal, cast
 
 import numpy as np
 
@@ -50,7 +50,9 @@ class CnnSettings(ClassifierSettings):
     stride: int = option(1, "Words by which a filter moves on.", bounds=(1, 50))
     dilation: int = option(1, "A filter reads every Nth word.", bounds=(1, 50))
     dropout: float = option(0.5, "The share of features dropped.", bounds=(0, 0.99))
-    norm_limit: float | None = option(3.0, "The most norm of a class's weights.", bounds=(1e-6, MANY))
+    norm_limit: float | None = option(
+        3.0, "The most norm of a class's weights.", bounds=(1e-6, MANY)
+    )
     length: int = option(20_000, "The most words read of a text.", bounds=(1, MANY))
     epochs: int = default("epochs", 25)
     batch_size: int = default("batch_size", 50)
@@ -58,7 +60,7 @@ class CnnSettings(ClassifierSettings):
         "optimizer", "adadelta"
     )
     learning_rate: float = option(
-        None,  # type: ignore[arg-type]
+        cast(float, None),  # filled in below
         "The rate at its peak. By default 1 for adadelta, 0.05 for sgd and adagrad, else 0.001.",
         bounds=(1e-12, 1000),
     )
@@ -105,7 +107,7 @@ def train_cnn(files: LabelledFiles, settings: CnnSettings, destination: Destinat
         judged = judge(model.load(weights), data, job)
         if source is not None:
             judged["notes"].append(
-                f"The vectors of {origin['vectors']} had {known.coverage:.0%} of the training words."
+                f"{known.coverage:.0%} of the training words had a vector in {origin['vectors']}."
             )
         return job.finish(config, weights, **judged)
 

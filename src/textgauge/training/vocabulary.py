@@ -43,7 +43,7 @@ def pretrained_vocabulary(
     others = dict.fromkeys(parts[0] for parts in split if len(parts) == 1).keys() - set(train)
     words = [*train, *sorted(others & dev), *sorted(others - dev)]
     found = _in_any_case(source, words)
-    known = found.any(axis=1)
+    known = np.asarray(found.any(axis=1))
     if not known[: len(train)].any():
         raise InputError(
             "The word vectors have none of the training words. Give --vectors in the language of "
@@ -65,7 +65,7 @@ def _in_any_case(source: WordVectors, words: Sequence[str]) -> NDArray[np.float3
     found = source.look_up(words).astype(np.float32)
     for spell in (str.lower, str.capitalize, str.upper):
         lacking = np.flatnonzero(~found.any(axis=1))
-        found[lacking] = source.look_up([spell(words[i]) for i in lacking])
+        found[lacking] = source.look_up([spell(words[i]) for i in lacking.tolist()])
     return found
 
 

@@ -28,10 +28,14 @@ def explain_attribute(
     explanations = []
     for i, text in enumerate(outputs_of(corpus)):
         # Offsets are into the text as it was given. Each word is normalised in any case.
-        found = _strongest((evidence[i] if text == read[i] else model.evidence(text, targets[i])) or [])
+        found = _strongest(
+            (evidence[i] if text == read[i] else model.evidence(text, targets[i])) or []
+        )
         wanted = model.labels[targets[i]]
         spans = [
-            Span(start, end, "match" if weight > 0 else "unsupported", f"{weight:+.2f} for {wanted}")
+            Span(
+                start, end, "match" if weight > 0 else "unsupported", f"{weight:+.2f} for {wanted}"
+            )
             for start, end, weight in sorted(found)
         ]
         details = metric.details(rows[i]) | {"wanted": wanted}

@@ -46,6 +46,8 @@ class Classifier(ABC):
     labels: tuple[str, ...]
     #: The most that it reads of a text, such as "512 tokens".
     limit: str
+    #: Whether a text may have several labels or none, so that probabilities do not sum to 1.
+    independent: bool = False
 
     @abstractmethod
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:

@@ -27,7 +27,7 @@ class HubClassifier(Classifier):
             raise InputError(
                 f"The model {self.name} predicts a number, not a class. Choose a classifier."
             )
-        self._independent = config.problem_type == "multi_label_classification"
+        self.independent = config.problem_type == "multi_label_classification"
         self._tokenizer = load_tokenizer(checkpoint, truncation_side="right")
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1:
             raise InputError(f"The model {self.name} lacks its tokeniser. Save that beside it.")
@@ -59,9 +59,11 @@ class HubClassifier(Classifier):
         order = [places[text] for text in texts]
         logits = np.array(found, dtype=np.float64).reshape(-1, len(self.labels))[order]
         if not np.isfinite(logits).all():
-            raise InputError(f"{self.name} gave numbers that are not finite. Use precision=float32.")
+            raise InputError(
+                f"{self.name} gave numbers that are not finite. Use precision=float32."
+            )
         cut, unknown = [encoded[i][1] for i in order], [encoded[i][2] for i in order]
-        if self._independent:
+        if self.independent:
             return Predictions((1 + np.tanh(logits / 2)) / 2, np.array(cut), np.array(unknown))
         return Predictions.of(logits, cut, unknown)
 
