@@ -65,6 +65,8 @@ class Classifier(ABC):
     limit: str
     #: What gives it the trees of raw text, if it reads trees.
     parser: str | None = None
+    #: Whether a text may have several labels or none, so that probabilities do not sum to 1.
+    independent: bool = False
 
     @abstractmethod
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
