@@ -24,6 +24,10 @@ _KINDS: Final = {
     "bleurt": "bleurt.finetuning:train_bleurt",
     "cnn": "cnn:train_cnn",
     "vdcnn": "vdcnn:train_vdcnn",
+    "shift-reduce": "parsers.networks:train_shift_reduce",
+    "biaffine": "parsers.networks:train_biaffine",
+    "span-parser": "parsers.networks:train_span_parser",
+    "reranker": "parsers.reranker:train_reranker",
 }
 _SWITCHES: Final = ("lower", "fine", "phrases")
 

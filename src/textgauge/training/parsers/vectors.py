@@ -1,0 +1,57 @@
+"""The fixed word vectors of a parser."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgauge.errors import InputError
+from textgauge.io.vector_files import file_digest, open_vectors
+from textgauge.models.checkpoints import locate
+from textgauge.models.classifiers.symbols import Words
+from textgauge.models.parsers.lexicon import plain
+from textgauge.models.word_vectors import vectors_of
+from textgauge.training.parsers.settings import ParserSettings
+from textgauge.training.settings import MANY
+from textgauge.training.vocabulary import pretrained_vocabulary
+
+
+@dataclass(frozen=True)
+class FixedVectors:
+    words: list[str]
+    #: A row of zeros, then one for each word.
+    table: NDArray[np.float32]
+    origin: dict[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVectors:
+    """Only the main directions of the vectors are kept, which keeps the folder small."""
+    if settings.vectors:
+        name, revision = Path(settings.vectors).name, file_digest(settings.vectors)
+        source = open_vectors(settings.vectors)
+    elif settings.model:
+        checkpoint = locate(settings.model)
+        name, revision, source = checkpoint.name, checkpoint.revision, vectors_of(checkpoint)
+    else:
+        return FixedVectors([], np.zeros((1, 0), dtype=np.float32))
+    train = sorted({plain(word).lower() for word in set(words)})
+    if not source.look_up(train[:: 1 + len(train) // 1000]).any():
+        raise InputError(
+            f"The vectors of {name} lack the training words. Give vectors in the language of the "
+            "treebank, or none."
+        )
+    splitter = Words((), True, MANY)
+    known = pretrained_vocabulary(source, splitter, train, set(), settings.extra_words, settings.seed)
+    table = known.vectors.copy()
+    table[1:] -= table[1:].mean(axis=0)
+    table /= np.linalg.norm(table, axis=1, keepdims=True).clip(min=1e-9)
+    table = table @ np.linalg.eigh(table.T @ table)[1][:, -128:]
+    table *= 0.3 / max(table.std(), 1e-9)
+    warnings = list(source.warnings)
+    if known.coverage < 0.5:
+        warnings.append(f"Only {known.coverage:.0%} of the training words have a vector.")
+    origin = {"vectors": name, "vectors_revision": revision}
+    return FixedVectors(known.words, table.astype(np.float32), origin, tuple(warnings))
