@@ -28,6 +28,10 @@ _KINDS: Final = {
     "treelstm": "recursive.labelling:train_treelstm",
     "treernn": "recursive.treernn:train_treernn",
     "vdcnn": "vdcnn:train_vdcnn",
+    "shift-reduce": "parsers.networks:train_shift_reduce",
+    "biaffine": "parsers.networks:train_biaffine",
+    "span-parser": "parsers.networks:train_span_parser",
+    "reranker": "parsers.reranker:train_reranker",
 }
 _SWITCHES: Final = ("lower", "fine", "phrases")
 
