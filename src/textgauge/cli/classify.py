@@ -16,16 +16,19 @@ from textgauge.run.classify import classify_examples
 @click.argument("model", metavar="FOLDER")
 @click.argument("texts")
 @reading_options
+@click.option("--parser", metavar="NAME", help="For a tree network, if not that of its training.")
 @click.option("--threads", type=click.IntRange(1), metavar="N", help="For a model of the hub.")
 @format_option
-def classify(model: str, texts: str, threads: int | None, format: str, **reading: Any) -> None:
+def classify(
+    model: str, texts: str, parser: str | None, threads: int | None, format: str, **reading: Any
+) -> None:
     """Print a classifier's label for each text, one a line.
 
-    FOLDER is a model of `train cnn` or `train vdcnn`, or a classifier's name on the Hugging Face
+    FOLDER is a classifier that `train` wrote, or the name of one on the Hugging Face
     hub. TEXTS has a text on each line, or is a file that `train` reads; - is standard input. The
     other formats add the probabilities.
     """
-    located, warnings = find_classifier(model), list[str]()
+    located, warnings = find_classifier(model, parser), list[str]()
     fine = is_fine(located.load().labels)
     examples = read_examples(texts, Reading(fine=fine, **reading), warnings, labelled=False)
     found = classify_examples(located, examples, warnings, threads)

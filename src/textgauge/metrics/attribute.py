@@ -40,6 +40,7 @@ class Attribute(Metric):
     measure: Literal["probability", "accuracy"] = option(
         "probability", "The label's probability, or 1 where it is the likeliest and else 0."
     )
+    parser: str | None = option(None, "For a tree network, a parser other than that of training.")
     device: Device | None = device_option()
     precision: Precision | None = precision_option()
 
@@ -58,13 +59,13 @@ class Attribute(Metric):
                 f"{self.name} needs a classifier. Give model=NAME for one on the Hugging Face hub, "
                 "or make one with `textgauge train cnn TEXTS -o FOLDER` and give model=FOLDER."
             )
-        return find_classifier(self.model)
+        return find_classifier(self.model, self.parser)
 
     def classifier(self) -> Classifier:
         return self.located().load(self.device, self.precision)
 
     def resource_digest(self) -> str | None:
-        return None if self.model is None else self.located().revision
+        return None if self.model is None else self.located().digest()
 
     def pinned(self) -> Self:
         runtime, pinned = self.located().runtime(self.device, self.precision), super().pinned()

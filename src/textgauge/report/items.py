@@ -5,9 +5,10 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 from textgauge.explanation import Explanation, Kind
+from textgauge.report.trees import drawn
 
 #: The details that hold them.
-KEYS: Final = ("faults", "tuples", "units_found", "units_missed", "evidence")
+KEYS: Final = ("faults", "tuples", "units_found", "units_missed", "evidence", "tree")
 
 _KINDS: Final[dict[str, Kind]] = {
     **dict.fromkeys(("matched", "unit found", "for"), "match"),
@@ -38,6 +39,8 @@ def items_of(explanation: Explanation) -> Iterator[Items]:
     for label, sign in (("for", 1), ("against", -1)):
         if found := [one for one in details.get("evidence", ()) if sign * one["weight"] > 0]:
             yield Items(label, [f"{one['text']} ({one['weight']:+.2f})" for one in found], True)
+    if nodes := details.get("tree"):
+        yield Items("tree", drawn(nodes))
     for fate in ("found", "missed"):
         if units := details.get(f"units_{fate}"):
             yield Items(f"unit {fate}", list(units))

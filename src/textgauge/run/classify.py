@@ -54,11 +54,18 @@ class Classified:
         return [Table(columns, [[label, *row] for label, row in pairs])]
 
 
-def classify(model: AnyPath, texts: Iterable[str], *, threads: int | None = None) -> Classified:
+def classify(
+    model: AnyPath,
+    texts: Iterable[str],
+    *,
+    parser: AnyPath | None = None,
+    threads: int | None = None,
+) -> Classified:
     """Label texts with a classifier that `train` wrote, or with one on the Hugging Face hub.
 
     The result has `labels`, one for each text; `probabilities`, an array with a column for each of
-    its `classes`; and `warnings`.
+    its `classes`; and `warnings`. A tree network parses raw text with `parser`, or else with that
+    of its training.
     """
     from textgauge.io.labelled import Example
     from textgauge.models.classifiers.loading import find_classifier
@@ -67,7 +74,8 @@ def classify(model: AnyPath, texts: Iterable[str], *, threads: int | None = None
         raise InputError(f"model is {quoted(model)}. Give a folder, or a name on the hub.")
     given = enumerate(as_texts(texts, "texts"))
     examples = [Example(text, None, f"texts[{i}]") for i, text in given]
-    return classify_examples(find_classifier(os.fspath(model)), examples, [], threads)
+    located = find_classifier(os.fspath(model), None if parser is None else os.fspath(parser))
+    return classify_examples(located, examples, [], threads)
 
 
 def classify_examples(

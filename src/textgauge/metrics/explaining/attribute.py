@@ -1,11 +1,11 @@
-"""Attribute: the n-grams that speak for and against the wanted label."""
+"""Attribute: the n-grams that speak for and against the wanted label, or the labels of a tree."""
 
 from typing import TYPE_CHECKING, Final
 
 from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation, Marked, Span
 from textgauge.metrics.explaining.marking import outputs_of
-from textgauge.models.classifiers.base import Evidence
+from textgauge.models.classifiers.base import Evidence, Phrase
 
 if TYPE_CHECKING:
     from textgauge.metrics.attribute import Attribute
@@ -21,7 +21,7 @@ def explain_attribute(
     model, read = metric.classifier(), outputs_of(metric.in_normal_form(corpus))
     targets = metric.targets(model, corpus)
     evidence = list(map(model.evidence, read, targets))
-    if None in evidence:
+    if None in evidence and model.parser is None:
         return None
     rows = metric.statistics(metric.in_normal_form(corpus), threads)[0]
     answers = model.predict(read, threads).probabilities.argmax(axis=1)
@@ -41,12 +41,25 @@ def explain_attribute(
         details = metric.details(rows[i]) | {"wanted": wanted}
         if text.strip():
             details["predicted"] = model.labels[answers[i]]
-        details["evidence"] = [
-            {"text": text[start:end], "weight": weight} for start, end, weight in found
-        ]
+        if (phrases := model.phrases(read[i])) is not None:
+            details["tree"] = [_node(phrase, model.labels) for phrase in phrases]
+        else:
+            details["evidence"] = [
+                {"text": text[start:end], "weight": weight} for start, end, weight in found
+            ]
         references = tuple(map(Marked, corpus.references[i])) if corpus.references else ()
         explanations.append(Explanation(Marked(text, tuple(spans)), references, (), details))
     return explanations
+
+
+def _node(phrase: Phrase, labels: tuple[str, ...]) -> dict[str, object]:
+    probability = max(phrase.probabilities)
+    return {
+        "text": phrase.text,
+        "label": labels[phrase.probabilities.index(probability)],
+        "probability": probability,
+        "children": list(phrase.children),
+    }
 
 
 def _strongest(evidence: list[Evidence]) -> list[Evidence]:

@@ -55,14 +55,19 @@ class Reval(TrainedMetric):
             for outputs in corpus.systems.values()
             for output, references in zip(outputs, corpus.references, strict=True)
         ]
-        trees = [list(map(self.fitted.encode, own)) for own in grouped_shapes(groups, self._parser())]
+        trees = [
+            list(map(self.fitted.encode, own)) for own in grouped_shapes(groups, self._parser())
+        ]
         unknown = [(mostly_unknown(own[0]), any(map(mostly_unknown, own[1:]))) for own in trees]
         rows = np.column_stack([self.fitted.scores(trees), np.ones(len(trees)), unknown])
         return rows.reshape(len(corpus.systems), len(corpus), -1)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
-        flags = {f"the output of {n}": own[:, 2] for n, own in zip(corpus.systems, statistics, strict=True)}
+        flags = {
+            f"the output of {n}": own[:, 2]
+            for n, own in zip(corpus.systems, statistics, strict=True)
+        }
         for what, unknown in (flags | {"a reference": statistics[0, :, 3]}).items():
             if unknown.any():
                 yield (

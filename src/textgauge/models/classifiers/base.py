@@ -44,15 +44,11 @@ class Evidence(NamedTuple):
 class Phrase(NamedTuple):
     """A node of a text's tree, and what the classifier makes of it."""
 
-    #: Its own word, if it has one.
-    word: str | None
-    #: Half-open offsets into `text`, which lacks any brackets that the tree was given in.
-    start: int
-    end: int
+    #: Its own word if it has one, and otherwise its words, without the middle of a long run.
+    text: str
     #: Indices of earlier phrases.
     children: tuple[int, ...]
     probabilities: list[float]
-    text: str
 
 
 class Classifier(ABC):

@@ -2,11 +2,13 @@
 
 import importlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Final, cast
 
 from textgauge.errors import InputError
+from textgauge.io.files import digest
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.classifiers.base import Classifier
 from textgauge.models.classifiers.hub import HubClassifier
@@ -29,6 +31,18 @@ class Located:
     name: str
     revision: str
     source: ModelFolder | Checkpoint = field(compare=False)
+    #: What parses raw text for a tree network.
+    parser: str | None = None
+
+    def digest(self) -> str:
+        """Of all that decides an answer. Bracketed trees are read without the parser, so where that
+        is missing the model alone does."""
+        if self.parser is not None:
+            from textgauge.models.recursive.texts import parser_revision
+
+            with suppress(InputError):
+                return digest((self.revision + parser_revision(self.parser)).encode())
+        return self.revision
 
     def runtime(self, device: Device | None, precision: Precision | None) -> Runtime | None:
         """None for a model that was trained here, which has no choice."""
@@ -50,11 +64,18 @@ class Located:
         return set()
 
 
-def find_classifier(name: str) -> Located:
+def find_classifier(name: str, parser: str | None = None) -> Located:
     """Weights under our file name without a manifest are a damaged folder, not the hub's."""
     ours = is_model(name) or os.path.isfile(os.path.join(name, WEIGHTS))  # noqa: PTH113, PTH118
     source = open_model(name, *_KINDS) if ours else locate(name)
-    return Located(name, source.revision, source)
+    own = source.config.get("parser") if isinstance(source, ModelFolder) else None
+    if parser is not None and own is None:
+        raise InputError(f"The model {name} reads no trees. Leave the parser out.")
+    if parser is not None:
+        from textgauge.models.recursive.texts import parser_revision
+
+        parser_revision(parser)  # one that was asked for must be there
+    return Located(name, source.revision, source, parser or own)
 
 
 @lru_cache(maxsize=4)
@@ -65,4 +86,6 @@ def _loaded(found: Located, runtime: Runtime | None) -> Classifier:
     neural("torch")
     module, _, name = _KINDS[found.source.kind].partition(":")
     kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return cast(Classifier, kind.read(found.source))
+    model = cast(Classifier, kind.read(found.source))
+    model.parser = found.parser
+    return model

@@ -14,6 +14,7 @@ from textgauge.models.classifiers.base import Classifier, Phrase, Predictions
 from textgauge.models.folder import ModelFolder
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
+from textgauge.models.recursive.shapes import Branch
 from textgauge.models.recursive.texts import brackets_in, shapes_of
 from textgauge.models.runtime import inference
 
@@ -45,14 +46,11 @@ class TreeClassifier(TreeModel, Classifier):
     def phrases(self, text: str) -> list[Phrase]:
         if not text.strip():
             return []
-        (tree,), given = self._trees([text], [None]), brackets_in(text)
-        read, shape = given.text(given.root) if given else text, tree.shape
+        (tree,) = self._trees([text], [None])
         shares = Predictions.of(self._logits([tree])[0], (), ()).probabilities.tolist()
-        found = []
-        for node, (start, end), own in zip(shape.nodes, shape.offsets(), shares, strict=True):
-            word = None if node.word is None else shape.tokens[node.word].form
-            found.append(Phrase(word, start, end, node.children, own, read))
-        return found
+        words = [token.form for token in tree.shape.tokens]
+        pairs = zip(tree.shape.nodes, shares, strict=True)
+        return [Phrase(_shown(node, words), node.children, own) for node, own in pairs]
 
     def _trees(self, texts: Sequence[str], trees: Sequence[Tree | None]) -> list[Encoded]:
         trees = [tree or brackets_in(text) for text, tree in zip(texts, trees, strict=True)]
@@ -69,3 +67,11 @@ class TreeClassifier(TreeModel, Classifier):
         with inference(1):
             states, roots = self.network(trees)
             return self.network.label(states).to(torch.float32).double().numpy(), roots.numpy()
+
+
+def _shown(node: Branch, words: Sequence[str]) -> str:
+    if node.word is not None:
+        return words[node.word]
+    if node.end - node.start <= 7:
+        return " ".join(words[node.start : node.end])
+    return " ".join([*words[node.start : node.start + 3], "…", *words[node.end - 3 : node.end]])

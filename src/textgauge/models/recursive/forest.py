@@ -35,7 +35,10 @@ class Forest:
             return torch.tensor(numbers, dtype=torch.int64, device=device)
 
         ends = list(accumulate(len(tree.shape.nodes) for tree in trees))
-        level = [(tree, end - len(tree.shape.nodes), end - 1) for tree, end in zip(trees, ends, strict=True)]
+        level = [
+            (tree, end - len(tree.shape.nodes), end - 1)
+            for tree, end in zip(trees, ends, strict=True)
+        ]
         levels, words, order = [], [], []
         while level:
             below, parents, own, worded, bare = [], [], [], [], []

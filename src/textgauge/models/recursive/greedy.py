@@ -29,7 +29,9 @@ class Search:
         weights = (join.weight, join.bias, network.merge_score.weight[0])
         self.join, self.bias, self.score = (own.detach().cpu().numpy() for own in weights)
 
-    def best(self, tree: Encoded, gold: Container[tuple[int, int]] = (), margin: float = 0) -> Encoded:
+    def best(
+        self, tree: Encoded, gold: Container[tuple[int, int]] = (), margin: float = 0
+    ) -> Encoded:
         """A tree over the same words. A phrase that is not `gold` scores `margin` more."""
         cell: Any = self.network.cell
         with torch.no_grad():
@@ -43,7 +45,9 @@ class Search:
         def offer(gap: int) -> None:
             if 0 < gap < count:
                 start, end = starts[gap], ends[gap]
-                state = np.tanh(self.join @ np.concatenate([states[start], states[gap]]) + self.bias)
+                state = np.tanh(
+                    self.join @ np.concatenate([states[start], states[gap]]) + self.bias
+                )
                 score = float(self.score @ state) + margin * ((start, end) not in gold)
                 heapq.heappush(offers, (-score, start, gap, end, state))
 

@@ -32,7 +32,9 @@ def grade_distributions(network: TreeNetwork, groups: Sequence[Group]) -> Tensor
     return chosen
 
 
-def ratings_of(network: TreeNetwork, groups: Sequence[Group], low: float, high: float) -> NDArray[np.float64]:
+def ratings_of(
+    network: TreeNetwork, groups: Sequence[Group], low: float, high: float
+) -> NDArray[np.float64]:
     """The expected grades, on the scale from `low` to `high`. An empty output has the lowest."""
     grades = expected_grade(grade_distributions(network, groups)).float().cpu().numpy()
     filled = [bool(group[0].shape.tokens[0].form) for group in groups]

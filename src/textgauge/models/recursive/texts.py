@@ -8,16 +8,16 @@ from typing import Final
 from textgauge.errors import InputError, quoted
 from textgauge.io.brackets import Tree, parse_trees
 from textgauge.models.bracketing import KINDS, Bracketer, load_bracketer
-from textgauge.models.classifiers.symbols import Words
 from textgauge.models.folder import ModelFolder, is_model, open_model
+from textgauge.models.parsers.tokens import Tokenizer
 from textgauge.models.parsing import find_parser, parse_texts
 from textgauge.models.recursive import shapes
 from textgauge.models.recursive.shapes import Shape, Token
+from textgauge.text.segmenters import sentences
 
 # Prose can start with a bracket too, as in "(see above)", but hardly in one of these ways.
 _SENTIMENT_TREE: Final = re.compile(r"\s*\([0-4] (\([0-4] |[^()\s]+\)\s*$)")
 _ANY_TREE: Final = re.compile(r"\s*\([^()\s]*\s*\(")
-_STOPS: Final = frozenset(".!?")
 
 
 def brackets_in(text: str) -> Tree | None:
@@ -77,13 +77,13 @@ def _parsed(texts: list[str], parser: str, binary: bool) -> dict[str, Shape]:
             "Give a spaCy pipeline, a .conllu file or a dependency parser's folder."
         )
     split = {text: _sentences(text) for text in texts}
-    words = [[token.form for token in own] for sentences in split.values() for own in sentences]
+    words = [[token.form for token in own] for parts in split.values() for own in parts]
     trees = iter(_bracketer(parser, folder.revision).trees(words))
     found = {}
-    for text, sentences in split.items():
+    for text, parts in split.items():
         tokens: list[Token] = []
         gaps: list[int] = []
-        for own in sentences:
+        for own in parts:
             gaps += [len(tokens) + gap for gap in shapes.gaps_of(next(trees))]
             tokens += own
         found[text] = shapes.merged(tokens, gaps) if tokens else shapes.EMPTY
@@ -96,11 +96,11 @@ def _bracketer(name: str, _revision: str) -> Bracketer:
 
 
 def _sentences(text: str) -> list[list[Token]]:
-    """One starts with a capital, after a stop and a space."""
-    found: list[list[Token]] = []
-    for start, end in Words((), False, len(text)).spans(text):
-        last = found[-1][-1] if found else None
-        if last is None or (last.form in _STOPS and last.end < start and text[start].isupper()):
-            found.append([])
-        found[-1].append(Token(text[start:end], start, end))
-    return found
+    """The words of each. Those of one token, such as is and n't, share its place in the text."""
+    tokenizer, found, offset = Tokenizer({}), [], 0
+    for sentence in sentences(text):
+        offset = max(text.find(sentence, offset), offset)
+        tokens = tokenizer.tokens(sentence)
+        found.append([Token(w, offset + t.start, offset + t.end) for t in tokens for w in t.words])
+        offset += len(sentence)
+    return [own for own in found if own]

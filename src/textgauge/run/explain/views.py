@@ -50,6 +50,7 @@ def as_html(findings: Findings, warnings: Sequence[str]) -> str:
             parts.append(f"<p><b>{escaping.html(_heading(findings, case))}</b></p><table>")
             for label, value in _lines(case):
                 cell = escaping.html(value) if isinstance(value, str) else spans.as_html(value)
+                cell = f'<pre style="margin:0">{cell}</pre>' if label in ("tree", "") else cell
                 parts.append(f'<tr><th>{label}</th><td style="text-align:left">{cell}</td></tr>')
             parts.append("</table>")
     parts.append(f"<p>{spans.as_html(spans.legend())}</p>")
@@ -142,7 +143,8 @@ def _lines(case: Case) -> Iterator[tuple[str, str | Marked]]:
     if loose := [link for link in details.get("alignment", ()) if link["stage"] != "exact"]:
         yield "aligned", "; ".join(f"{_sides(link)} ({link['stage']})" for link in loose)
     for label, texts, short in items.items_of(found):
-        yield from ((label, line) for line in (["; ".join(texts)] if short else texts))
+        for i, line in enumerate(["; ".join(texts)] if short else texts):
+            yield "" if i and label == "tree" else label, line
     figures = [
         f"{name.replace('_', ' ')} {_figure(value)}"
         for name, value in details.items()

@@ -44,7 +44,9 @@ class TreeSettings(LoopSettings):
     )
     dropout: float = option(0.0, "The share of inputs and states dropped.", bounds=(0, 0.99))
     lowercase: bool = option(True, "Ignore letter case.")
-    dev_share: float = option(0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5))
+    dev_share: float = option(
+        0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5)
+    )
     test_share: float = option(0.0, "Without --test, the share that judges it.", bounds=(0, 0.5))
     batch_size: int = default("batch_size", 25)
     optimizer: Literal["adam", "adamw", "sgd", "adagrad", "adadelta"] = default(
@@ -94,11 +96,18 @@ class Vectors:
         if self.source is None:
             return random_vocabulary(sorted(words(train)), settings.size, settings.seed)
         known = pretrained_vocabulary(
-            self.source, splitter, sorted(words(train)), words(dev), settings.extra_words, settings.seed
+            self.source,
+            splitter,
+            sorted(words(train)),
+            words(dev),
+            settings.extra_words,
+            settings.seed,
         )
         job.warn(*self.source.warnings)
         if known.coverage < 0.5:
-            job.warn(f"Only {known.coverage:.0%} of the training words have a vector. Check --vectors.")
+            job.warn(
+                f"Only {known.coverage:.0%} of the training words have a vector. Check --vectors."
+            )
         usual = not (settings.vectors or settings.model) or settings.parser == DEFAULT_PARSER
         if usual and not looks_english(tuple(" ".join(t.form for t in s.tokens) for s in train)):
             job.warn(

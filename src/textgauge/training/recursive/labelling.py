@@ -16,7 +16,7 @@ from textgauge.models.recursive.texts import shapes_of
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
 from textgauge.training.classifier import judge
-from textgauge.training.labelled import LabelledFiles
+from textgauge.training.labelled import Labelled, LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
 from textgauge.training.result import Trained
@@ -50,18 +50,29 @@ class TreeLstmSettings(TreeSettings):
 
 
 def train_rntn(files: LabelledFiles, settings: RntnSettings, destination: Destination) -> Trained:
-    return train_labels("rntn", "rntn", files, settings, destination)
+    return train_labels(
+        "rntn", "rntn", read_sentences(files, settings), files, settings, destination
+    )
 
 
 def train_treelstm(
     files: LabelledFiles, settings: TreeLstmSettings, destination: Destination
 ) -> Trained:
-    return train_labels("treelstm", settings.cell, files, settings, destination)
+    data = read_sentences(files, settings)
+    return train_labels("treelstm", settings.cell, data, files, settings, destination)
+
+
+def read_sentences(files: LabelledFiles, settings: TreeSettings) -> Labelled:
+    """Phrases stay in their trees, rather than being examples of their own."""
+    return replace(files, phrases=False).read(
+        settings.dev_share, settings.test_share, settings.seed
+    )
 
 
 def train_labels(
     kind: str,
     cell: str,
+    data: Labelled,
     files: LabelledFiles,
     settings: TreeSettings,
     destination: Destination,
@@ -71,11 +82,13 @@ def train_labels(
     neural("torch")
     from textgauge.models.classifiers.recursive import TreeClassifier
 
-    data = replace(files, phrases=False).read(settings.dev_share, settings.test_share, settings.seed)
     parts = {"train": data.train, "dev": data.dev, "test": data.test}
     trees = {
         part: shapes_of(
-            [one.text for one in own], [one.tree for one in own], settings.parser, binary=cell != "childsum"
+            [one.text for one in own],
+            [one.tree for one in own],
+            settings.parser,
+            binary=cell != "childsum",
         )
         for part, own in parts.items()
     }
@@ -93,7 +106,10 @@ def train_labels(
 
     with session(kind, destination, settings, described, data.warnings) as job:
         known = vectors.vocabulary(trees["train"], trees["dev"], job)
-        config = settings.config(cell, known) | {"labels": data.labels, "brackets": margin is not None}
+        config = settings.config(cell, known) | {
+            "labels": data.labels,
+            "brackets": margin is not None,
+        }
         model = TreeClassifier(os.fspath(destination.folder), config)
         numbers: dict[str | None, int] = {label: i for i, label in enumerate(data.labels)}
         examples = {

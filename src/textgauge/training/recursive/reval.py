@@ -33,7 +33,9 @@ _SICK_HEADER: Final = b"pair_ID\tsentence_A\tsentence_B\trelatedness_score"
 class RevalSettings(TreeSettings):
     hidden: int = option(50, "The units of the layer that compares.", bounds=(1, 10_000))
     variant: Literal["random", "static", "non-static"] = default("variant", "static", TreeSettings)
-    dev_share: float = option(0.1, "Without --dev, the share that picks the epoch.", bounds=(0.01, 0.5))
+    dev_share: float = option(
+        0.1, "Without --dev, the share that picks the epoch.", bounds=(0.01, 0.5)
+    )
 
 
 def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destination) -> Trained:
@@ -56,7 +58,10 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
         known = vectors.vocabulary(train, dev, job)
         low, high = data.train.ratings.min().item(), data.train.ratings.max().item()
         low, high = (1.0, 5.0) if 1 <= low < high <= 5 else (low, high)
-        config = settings.config("reval", known) | {"hidden": settings.hidden, "ratings": [low, high]}
+        config = settings.config("reval", known) | {
+            "hidden": settings.hidden,
+            "ratings": [low, high],
+        }
         model = RevalModel(os.fspath(destination.folder), config)
         trees = {part: [list(map(model.encode, own)) for own in shapes[part]] for part in parts}
         task = _Reval(config, known, settings, trees, parts)
@@ -76,7 +81,8 @@ def _as_sick(files: RatedFiles) -> RatedFiles:
     """SICK's files need no flags. The head is symmetric, so either sentence may be the output."""
     inputs = files.inputs
     if inputs.hypothesis_fields or not all(
-        Path(path).is_file() and _SICK_HEADER in read_content(path)[:100] for path in inputs.hypotheses
+        Path(path).is_file() and _SICK_HEADER in read_content(path)[:100]
+        for path in inputs.hypotheses
     ):
         return files
     fields = {"hypothesis_fields": ("sentence_A",), "reference_fields": ("sentence_B",)}
@@ -116,4 +122,6 @@ class _Reval(TreeTask):
     def evaluate(self) -> dict[str, float]:
         from textgauge.models.recursive.reval import ratings_of
 
-        return _figures(ratings_of(self.network, self.trees["dev"], *self.config["ratings"]), self.dev)
+        return _figures(
+            ratings_of(self.network, self.trees["dev"], *self.config["ratings"]), self.dev
+        )

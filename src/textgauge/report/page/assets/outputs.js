@@ -168,6 +168,11 @@ function records(table, kinds = []) {
 function items(metric, groups, open) {
   const list = element("dl", "items");
   for (const [label, kind, texts] of groups) {
+    if (label === "tree") {
+      const drawing = element("pre", "tree", texts.join("\n"));
+      list.append(element("dt", "", label), element("dd", "", drawing));
+      continue;
+    }
     const entries = element("ul", "records");
     for (const text of texts) entries.append(element("li", kind, element("bdi", "", text)));
     list.append(element("dt", "", label), element("dd", "", entries));
