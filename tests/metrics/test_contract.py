@@ -12,6 +12,7 @@ import textgauge as tg
 from tests.support.bleurt import BLEURT_WITHOUT_Z
 from tests.support.labelled import CNN
 from tests.support.rated import ADEM, BLEND
+from tests.support.recursive import REVAL
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.validation import build_corpus
@@ -27,6 +28,7 @@ OPTIONS = {
     "blend": {"model": BLEND},
     "perplexity": {"model": LANGUAGE_WITHOUT_Z},
     "bleurt": {"model": BLEURT_WITHOUT_Z},
+    "reval": {"model": REVAL},
 }
 
 ENGLISH = [

@@ -74,7 +74,13 @@ class Attribute(Metric):
         return replace(pinned, device=runtime.device, precision=runtime.precision)
 
     def check_inputs(self, corpus: Corpus) -> None:
-        self.targets(self.classifier(), corpus)
+        self.targets(model := self.classifier(), corpus)
+        if model.parser is not None:
+            from textgauge.models.recursive.texts import brackets_in
+
+            for name, texts in corpus.systems.items():
+                for i, text in enumerate(texts):
+                    brackets_in(text, f"{name}, {corpus.cite([i])}" if "(" in text else "")
 
     def targets(self, model: Classifier, corpus: Corpus) -> list[int]:
         """For each segment, the column of its wanted label."""

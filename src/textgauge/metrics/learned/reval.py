@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal, option
 from textgauge.models.recursive.texts import grouped_shapes, parser_revision
 from textgauge.models.runtime import Device, neural
-
-if TYPE_CHECKING:
-    from textgauge.models.recursive.reval import RevalModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +29,8 @@ class Reval(TrainedMetric):
     # It is small enough to need neither.
     device: Device | None = internal(None)
     cache: bool | None = internal(None)
-    fitted: "RevalModel | None" = internal(None)
+    #: The `RevalModel`, whose module needs PyTorch.
+    fitted: Any = internal(None)
 
     def resource_digest(self) -> str | None:
         if self.model is None:

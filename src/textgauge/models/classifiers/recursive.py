@@ -15,7 +15,7 @@ from textgauge.models.folder import ModelFolder
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
 from textgauge.models.recursive.shapes import Branch
-from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.models.recursive.texts import shapes_of
 from textgauge.models.runtime import inference
 
 
@@ -53,8 +53,6 @@ class TreeClassifier(TreeModel, Classifier):
         return [Phrase(_shown(node, words), node.children, own) for node, own in pairs]
 
     def _trees(self, texts: Sequence[str], trees: Sequence[Tree | None]) -> list[Encoded]:
-        trees = [tree or brackets_in(text) for text, tree in zip(texts, trees, strict=True)]
-        texts = [t.text(t.root) if t else text for text, t in zip(texts, trees, strict=True)]
         found = shapes_of(texts, trees, self.parser, binary=self.config["cell"] != "childsum")
         return list(map(self.encode, found))
 

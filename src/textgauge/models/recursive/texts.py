@@ -1,12 +1,13 @@
 """Trees for texts: their own brackets if they have some, or else a parser's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Final
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.brackets import Tree, parse_trees
+from textgauge.io.treebanks import plain_tree
 from textgauge.models.bracketing import KINDS, Bracketer, load_bracketer
 from textgauge.models.folder import ModelFolder, is_model, open_model
 from textgauge.models.parsers.tokens import Tokenizer
@@ -20,19 +21,18 @@ _SENTIMENT_TREE: Final = re.compile(r"\s*\([0-4] (\([0-4] |[^()\s]+\)\s*$)")
 _ANY_TREE: Final = re.compile(r"\s*\([^()\s]*\s*\(")
 
 
-def brackets_in(text: str) -> Tree | None:
-    """The tree that a text spells out, if it does."""
+def brackets_in(text: str, place: str = "") -> Tree | None:
+    """The tree that a text spells out, if it does. A malformed sentiment tree is refused."""
     meant = _SENTIMENT_TREE.match(text)
     if not (meant or _ANY_TREE.match(text)):
         return None
     try:
-        found = list(parse_trees(text, f"The text {quoted(text)}"))
-    except InputError:
-        if meant:
-            raise
-        return None
-    if meant and len(found) > 1:
-        raise InputError(f"The text {quoted(text)} holds {len(found)} trees. Give one a text.")
+        found = [tree for tree in map(plain_tree, parse_trees(text, "")) if tree.words]
+        fault = f"there are {len(found)} trees. Give one for each text."
+    except InputError as error:
+        found, fault = [], str(error).partition(": ")[2]
+    if meant and len(found) != 1:
+        raise InputError(f"{place or quoted(text)}: {fault}")
     return found[0] if len(found) == 1 else None
 
 
@@ -40,20 +40,20 @@ def shapes_of(
     texts: Sequence[str], trees: Sequence[Tree | None], parser: str, *, binary: bool
 ) -> list[Shape]:
     """A binary network takes a text's tree where there is one. The other texts are parsed."""
-    given = [tree if binary else None for tree in trees]
-    raw = (text for text, tree in zip(texts, given, strict=True) if tree is None and text.strip())
-    parsed = _parsed(list(dict.fromkeys(raw)), parser, binary)
+    trees = [tree or brackets_in(text) for text, tree in zip(texts, trees, strict=True)]
+    bare = [t.text(t.root) if t else text for text, t in zip(texts, trees, strict=True)]
+    pairs = list(zip(bare, trees, strict=True))
+    parsed = _parsed((text for text, tree in pairs if not (tree and binary)), parser, binary)
     return [
-        parsed.get(text, shapes.EMPTY) if tree is None else shapes.from_brackets(tree)
-        for text, tree in zip(texts, given, strict=True)
+        shapes.from_brackets(tree) if tree and binary else parsed.get(text, shapes.EMPTY)
+        for text, tree in pairs
     ]
 
 
 def grouped_shapes(groups: Sequence[Sequence[str]], parser: str) -> list[list[Shape]]:
-    """The dependency trees of groups of texts."""
-    texts = [text for group in groups for text in group]
-    found = iter(shapes_of(texts, [None] * len(texts), parser, binary=False))
-    return [[next(found) for _ in group] for group in groups]
+    """The dependency trees of groups of raw texts."""
+    parsed = _parsed((text for group in groups for text in group), parser, binary=False)
+    return [[parsed.get(text, shapes.EMPTY) for text in group] for group in groups]
 
 
 def parser_revision(parser: str) -> str:
@@ -65,8 +65,8 @@ def _constituency(parser: str) -> ModelFolder | None:
     return folder if folder and folder.kind in KINDS else None
 
 
-def _parsed(texts: list[str], parser: str, binary: bool) -> dict[str, Shape]:
-    if not texts:
+def _parsed(given: Iterable[str], parser: str, binary: bool) -> dict[str, Shape]:
+    if not (texts := [text for text in dict.fromkeys(given) if text.strip()]):
         return {}
     if (folder := _constituency(parser)) is None:
         shape = shapes.binarised if binary else shapes.from_dependencies

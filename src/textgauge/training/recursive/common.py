@@ -93,6 +93,12 @@ class Vectors:
             forms = {token.form for shape in shapes for token in shape.tokens}
             return {spelling(splitter, form) for form in forms if form}
 
+        usual = self.origin.get("vectors") == DEFAULT_MODEL or settings.parser == DEFAULT_PARSER
+        if usual and not looks_english(tuple(" ".join(t.form for t in s.tokens) for s in train)):
+            job.warn(
+                "The default vectors and parser are English, and the texts do not look English. "
+                "Give --vectors and --parser for their language."
+            )
         if self.source is None:
             return random_vocabulary(sorted(words(train)), settings.size, settings.seed)
         known = pretrained_vocabulary(
@@ -107,12 +113,6 @@ class Vectors:
         if known.coverage < 0.5:
             job.warn(
                 f"Only {known.coverage:.0%} of the training words have a vector. Check --vectors."
-            )
-        usual = not (settings.vectors or settings.model) or settings.parser == DEFAULT_PARSER
-        if usual and not looks_english(tuple(" ".join(t.form for t in s.tokens) for s in train)):
-            job.warn(
-                "The default vectors and parser are English, and the texts do not look English. "
-                "Give --vectors and --parser for their language."
             )
         return known
 
