@@ -30,16 +30,17 @@ from tests.support.recursive import node_by_node
 
 MODEL = "FacebookAI/roberta-base"
 OFTEN = {"evaluate_every": 150, "patience": 5}
+BRIEF = OFTEN | {"patience": 3}
 #: The kind, its settings, the figure, its floor and the published one.
 RUNS = {
     "treelstm-fine": ("treelstm", OFTEN | {"fine": True}, "accuracy", 47, 51.0),
     "treelstm-binary": ("treelstm", OFTEN, "accuracy", 85, 88.0),
-    "rntn-fine": ("rntn", OFTEN | {"fine": True}, "accuracy", 42, 45.7),
-    "rntn-binary": ("rntn", OFTEN, "accuracy", 81, 85.4),
+    "rntn-fine": ("rntn", BRIEF | {"fine": True}, "accuracy", 42, 45.7),
+    "rntn-binary": ("rntn", BRIEF, "accuracy", 81, 85.4),
     "reval": ("reval", {"patience": 3}, "pearson", 0.82, 0.868),
     "treernn-parser": ("treernn", {"epochs": 6}, "f1", "none", "on other data"),
-    "treernn-binary": ("treernn", OFTEN | {"learn": "labels"}, "accuracy", "none", 82.4),
-    "childsum-binary": ("treelstm", OFTEN | {"cell": "childsum"}, "accuracy", "none", 85.7),
+    "treernn-binary": ("treernn", BRIEF | {"learn": "labels"}, "accuracy", "none", 82.4),
+    "childsum-binary": ("treelstm", BRIEF | {"cell": "childsum"}, "accuracy", "none", 85.7),
 }
 OTHER_FIGURES = ("all_nodes", "spearman", "mse", "precision", "recall", "binarised_f1")
 

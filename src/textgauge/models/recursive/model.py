@@ -1,6 +1,6 @@
 """Word vectors, a cell and its heads as one network, and as it is kept in a model folder."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Final, Self
 
@@ -16,7 +16,7 @@ from textgauge.models.recursive.shapes import Shape, spelling
 from textgauge.models.recursive.treelstm import BinaryTreeLstm, ChildSumTreeLstm
 from textgauge.models.recursive.treernn import TreeRnn
 
-CELLS: Final = {
+CELLS: Final[dict[str, Callable[[int, int], Any]]] = {
     "treernn": TreeRnn,
     "rntn": Rntn,
     "binary": BinaryTreeLstm,

@@ -146,11 +146,16 @@ class TreeTask(Task[Indices]):
         """Word vectors do not decay, so a step need touch only the words of its batch."""
         from textgauge.training.recursive.adagrad import RowAdagrad
 
-        words = self.network.words
-        groups = [{"params": [own for own in self.network.parameters() if own is not words.weight]}]
-        if words.weight.requires_grad:
-            rate = settings.learning_rate * self.settings.vector_rate
-            groups.append({"params": [words.weight], "lr": rate, "weight_decay": 0})  # type: ignore[dict-item]
+        words, rate = self.network.words, settings.learning_rate
+        groups: list[dict[str, Any]] = []
+        for weight in self.network.parameters():
+            if weight is words.weight:
+                own = {"lr": rate * self.settings.vector_rate, "weight_decay": 0}
+            else:
+                # Each slice of a tensor has the square of a row's weights, and they all move at
+                # once. At the full rate the first steps saturate every node.
+                own = {"lr": rate / len(weight) if weight.dim() == 3 else rate}
+            groups += [{"params": [weight], **own}] if weight.requires_grad else []
         by_rows = settings.optimizer in ("adagrad", "sgd") and not settings.clip
         words.sparse = by_rows and self.device != "mps"
         if settings.optimizer == "adagrad":

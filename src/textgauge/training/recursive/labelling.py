@@ -34,7 +34,7 @@ _UNLABELLED: Final = -100  # the target that PyTorch's cross-entropy skips
 @dataclass(frozen=True, kw_only=True)
 class RntnSettings(TreeSettings):
     size: int = option(25, "The numbers in a node's state.", bounds=(1, 200))
-    dropout: float = default("dropout", 0.3, TreeSettings)
+    dropout: float = default("dropout", 0.1, TreeSettings)
     batch_size: int = default("batch_size", 27)
     learning_rate: float = default("learning_rate", 0.02)
     weight_decay: float = default("weight_decay", 1e-3)
