@@ -20,8 +20,8 @@ FORMATS: Final = ("text", "jsonl", "json", "csv", "tsv", "xlsx", "trec", "mr", "
 
 _TEXT_FIELDS: Final = ("text", "sentence", "hypothesis", "output")
 _LABEL_FIELDS: Final = ("label", "class")
-_QUESTION: Final = re.compile(r"(([A-Z]+):[a-z]+)[ \t]+(.*)", re.DOTALL)
-_TREC_START: Final = re.compile(r"\s*(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+[ \t]")
+_QUESTION: Final = re.compile(r"(([A-Z]+):[a-z]+)\s+(.*)", re.DOTALL)
+_TREC_START: Final = re.compile(r"\s*(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+\s")
 _TREE_START: Final = re.compile(r"\s*\(\d+(\s*\(\d+\s|\s+[^()\s]+\)\s*(\n\(|$))")
 _TREC_CLASS: Final = re.compile(r"[A-Z]+:[a-z]+")
 _POLARITIES: Final = {".pos": "positive", ".neg": "negative"}
@@ -94,7 +94,15 @@ def read_examples(
             return found
     named = filter(None, (reading.text_field, reading.label_field))
     fields = (*named, *_TEXT_FIELDS, *_LABEL_FIELDS)
-    records = parse_records(content, name, format, fields, reading.encoding, reading.sheet)
+    try:
+        records = parse_records(content, name, format, fields, reading.encoding, reading.sheet)
+    except InputError as error:
+        if format or not content.strip():
+            raise
+        raise InputError(
+            f"{error} It was read as records, since it does not start like TREC or like trees of "
+            "sentiment; --input-format names its format."
+        ) from error
     found = _from_records(records, reading, labelled)
     warnings += records.warnings
     return found
