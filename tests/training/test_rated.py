@@ -33,7 +33,7 @@ def rated(records, rating):
 
 def test_rows_keep_their_own_texts_and_mean_ratings(read):
     records = rated(simulated(8) + simulated(9, seed=1), lambda i: [i, i + 2])
-    data = read(records[:24][::-1], records[24:], lower=True)
+    data = read(records[:24][::-1], records[24:], lower=("quality",))
     found = {(row.id, row.hypothesis, row.references, row.rating) for row in data.train}
     assert found == {
         (r["id"], r["hypothesis"], tuple(r["references"]), -i - 1) for i, r in enumerate(records)
@@ -57,14 +57,68 @@ def test_a_study_feeds_training_by_every_route(cli, write, tmp_path):
     records, run = str(tmp_path / "r.jsonl"), str(tmp_path / "r.tg")
     cli("study", "export", study, "-o", records)
     cli("score", records, "-m", "chrf", "-o", run)
-    routes = [(records, {"lower": True}), (study, {}), (run, {"ratings": study})]
+    routes = [(records, {}), (study, {}), (run, {"ratings": study}), (run, {"ratings": records})]
+    routes.append((run, {"lower": ("Redundancy",)}))
     found = [
         RatedFiles(inputs=Inputs(hypotheses=(path,)), rating="redundancy", **options).read()
         for path, options in routes
     ]
     assert len({data.describe()["train"]["digest"] for data in found}) == 1
     assert found[1].train.ratings.max() < 0
-    assert "learns its negative" in found[1].warnings[-1]
+    assert all(any("learns its negative" in text for text in own.warnings) for own in found[:4])
+
+
+def test_a_direction_from_the_test_file_holds_for_the_training_rows(read):
+    marked = [r | {"lower_is_better": ["quality"]} for r in simulated(4, seed=1)]
+    data = read(simulated(12), test=marked)
+    assert max(*data.train.ratings, *data.test.ratings) < 0
+
+
+def test_a_rating_that_seems_reversed_is_flagged(read):
+    errors = [r | {"ratings": {"errors": r["hypothesis"].count("zebra")}} for r in simulated(12)]
+    assert "give --lower errors" in read(errors).warnings[0]
+    assert read(errors, lower=("errors",)).warnings == ()
+    assert "leave out --lower" in read(simulated(12), lower=("quality",)).warnings[0]
+
+
+def flat(records):
+    """With no ids, and the rating as a field of its own."""
+    return [{key: r[key] for key in ("hypothesis", "references")} | r["ratings"] for r in records]
+
+
+def test_the_one_field_of_numbers_is_the_rating(read):
+    data = read(flat(simulated(9)))
+    assert data.rating == "quality"
+    assert "was taken as the rating" in data.warnings[-1]
+    with pytest.raises(tg.InputError, match=r"a field of numbers: quality, words\.$"):
+        read([r | {"words": 3} for r in flat(simulated(9))])
+
+
+def test_line_numbers_do_not_join_the_inputs_of_two_files(read):
+    data = read(flat(simulated(9)), flat(simulated(9, seed=1))[1:])
+    assert data.describe()["train"]["inputs"] == 18
+
+
+def test_a_shared_reference_or_item_is_a_shared_input(read):
+    records = [r | {"source": f"cs {r['id']}", "topic": r["id"]} for r in simulated(12)]
+    other = [r | {"id": "x" + r["id"], "source": "de", "hypothesis": "no"} for r in records[:6]]
+    assert "inputs overlap: 6 rows" in read(records, test=other).warnings[-1]
+    assert read(records, other).describe()["train"]["inputs"] == 12
+    akin = [r | {"topic": "0-1"} for r in simulated(2, seed=1)]
+    assert "inputs overlap: 3 rows" in read(records, test=akin, item="topic").warnings[-1]
+
+
+def test_a_stock_phrase_does_not_join_documents(read):
+    records = [r | {"talk": i // 6} for i, r in enumerate(simulated(12))]
+    thanks = [r | {"id": f"end {r['id']}", "references": ["Thank you."]} for r in records[::6]]
+    assert read(records + thanks, item="talk").describe()["train"]["inputs"] == 6
+
+
+def test_a_random_split_is_drawn_until_both_sides_vary(read):
+    data = read(rated(simulated(12), lambda i: 4 if i in (1, 4, 7) else 5))
+    assert all(np.ptp(data.with_dev(0.1, seed).dev.ratings) for seed in range(10))
+    with pytest.raises(tg.InputError, match="to hold dev rows out of 24 rows on 8 inputs"):
+        read(simulated(8)).with_dev(0.1, 0)
 
 
 def test_conditions(read):
@@ -87,6 +141,8 @@ def test_conditions(read):
         ({"test_where": ("domain",)}, "--test-where takes FIELD=VALUE"),
         ({"where": ("domain=news", "domain=chat")}, "No row meets"),
         ({"item": "topic"}, "--item names the field 'topic'"),
+        ({"lower": ("errors",)}, "--lower names 'errors', and the rating to learn is 'quality'"),
+        ({"dev": [r | {"ratings": {"x": 1}} for r in simulated(2)]}, "--dev: There is no rating"),
         ({"rating": "qualty"}, "Did you mean 'quality'"),
         ({"test_where": ("id=0-1",)}, "too few test ratings of 'quality': 3 rows"),
         ({"test": simulated(12)}, "training and test rows overlap: 36 rows .*'0-0' of a"),

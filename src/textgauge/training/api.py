@@ -67,13 +67,12 @@ def _files(data: object, given: Mapping[str, Any], scratch: Path) -> RatedFiles:
             continue
         if name in ("dev", "test"):
             read[name] = _paths(value, name, scratch)
-        elif name.endswith("where"):
+        elif name.endswith("where") or name == "lower":
             read[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
-        elif isinstance(value, bool if name == "lower" else str | os.PathLike):
+        elif isinstance(value, str | os.PathLike):
             read[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
         else:
-            wanted = "True or False" if name == "lower" else "one name or path"
-            raise InputError(f"{name} is {quoted(value)}. Give {wanted}.")
+            raise InputError(f"{name} is {quoted(value)}. Give one name or path.")
     return RatedFiles(inputs=Inputs(hypotheses=_paths(data, "data", scratch)), **read)
 
 

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Final, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus, Table
 from textgauge.errors import InputError, counted, listed, quoted
@@ -14,12 +16,15 @@ from textgauge.io.files import digest
 from textgauge.models.seen import row_mark
 from textgauge.stats.correlation import Array, Indices, by_row
 from textgauge.training import splits
+from textgauge.training.yardstick import chrf
 
 #: The fewest rows, and inputs, to train on; and rows to judge a model by.
 LEAST_ROWS: Final = 20
 LEAST_GROUPS: Final = 5
 LEAST_HELD_OUT: Final = 4
 _FEW_ROWS: Final = 100
+#: How many random splits are tried for one with enough varied rows on both sides.
+_DRAWS: Final = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +82,10 @@ class Rows(tuple[Row, ...]):
     def groups(self) -> Indices:
         return np.array([row.group for row in self], dtype=np.intp)
 
+    @property
+    def empty(self) -> NDArray[np.bool_]:
+        return np.array([not row.hypothesis.strip() for row in self])
+
     def select(self, indices: Iterable[int]) -> Self:
         return type(self)(self[i] for i in indices)
 
@@ -88,6 +97,9 @@ class Rows(tuple[Row, ...]):
             return dict.fromkeys(names, np.nan)
         found = by_row(("pearson", "spearman", "kendall"), scores[None], self.ratings[None])
         return dict(zip(names, found[:, 0].tolist(), strict=True))
+
+    def chrf(self, threads: int) -> Array:
+        return chrf((row.hypothesis for row in self), (row.references for row in self), threads)
 
     def corpora(self) -> tuple[list[Corpus], list[int]]:
         """The corpora cut down to these rows' systems and segments, and each row's place there."""
@@ -166,9 +178,19 @@ class Rated:
 
     def _holding_out(self, part: str, share: float, seed: int) -> Self:
         share = max(share, 2 * LEAST_HELD_OUT / len(self.train))
-        kept, held = splits.held_out(self.train.groups, share, seed)
-        parts: dict[str, Any] = {"train": self.train.select(kept), part: self.train.select(held)}
-        return replace(self, **parts)
+        for draw in range(_DRAWS):
+            kept, held = splits.held_out(self.train.groups, share, seed + (draw << 33))
+            parts: dict[str, Any] = {"train": self.train.select(kept)}
+            parts[part] = self.train.select(held)
+            with suppress(InputError):
+                return replace(self, **parts)
+        raise InputError(
+            f"There are too few ratings of {quoted(self.rating)}, or too few that differ, to hold "
+            f"{part} rows out of {counted(len(self.train), 'row')} on "
+            f"{counted(len(set(self.train.groups.tolist())), 'input')}: {LEAST_ROWS} rows on "
+            f"{LEAST_GROUPS} inputs must be left to train on. Give more, or give --{part} FILE; a "
+            "useful model takes hundreds."
+        )
 
     def parts(self) -> dict[str, Rows]:
         """Those that have rows."""

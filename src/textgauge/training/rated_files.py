@@ -1,22 +1,26 @@
 """Reads rated outputs as `correlate` does, and parts them for training."""
 
+import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Final
 
 import numpy as np
 
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.inputs import Inputs
+from textgauge.io.ratings import Sheet
 from textgauge.models.seen import mark
-from textgauge.run.correlate.joining import gather
+from textgauge.run.correlate.joining import Given, gather
 from textgauge.run.correlate.layout import Layout, field_of
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
-from textgauge.training.rated import Rated, Row, Rows, cite
+from textgauge.training.rated import LEAST_ROWS, Rated, Row, Rows, cite
 from textgauge.training.rated_sources import open_rated
 from textgauge.training.splits import linked
 
@@ -25,6 +29,7 @@ _CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)
 _OF_COMPARISON: Final = "so their scores are not directly comparable."
 _UNREAD: Final = re.compile(r"The field \S+ was left out")
 _WILD: Final = 10  # times the range of the middle 90% of the ratings
+_STOCK: Final = 40  # characters; a shorter line, such as "Thank you.", recurs by chance
 _LARGEST: Final = 1e15  # beyond this, squared errors overflow single precision
 
 
@@ -37,7 +42,8 @@ class RatedFiles:
     #: A file of ratings that are not in the records, and its field that names the segment.
     ratings: str | None = None
     join: str | None = None
-    lower: bool = False
+    #: Ratings that are better when lower, besides those that the files say are.
+    lower: tuple[str, ...] = ()
     #: What the outputs of one input share, besides their id and their texts.
     item: str | None = None
     #: Conditions that every row of `inputs` must meet to be used.
@@ -60,20 +66,28 @@ class RatedFiles:
             held[part] = [row for row in rest if row in taken]
             rest = [row for row in rest if row not in taken]
             if paths:
-                held[part] += reader.rows(self._beside(paths), None, ())
+                try:
+                    held[part] += reader.rows(self._beside(paths), None, ())
+                except InputError as error:
+                    raise InputError(f"--{part}: {error}") from None
         if not (held["test"] or any(c.lower().startswith("split") for c in self.where)):
             reader.note_splits(rest)
-        train, dev, test = (_grouped(rows, self.item) for rows in (rest, held["dev"], held["test"]))
+        # Any of the files may be the one that gives the direction, and it holds for all of them.
+        sign = reader.direction()
+        train, dev, test = (
+            _grouped(rows, self.item, sign) for rows in (rest, held["dev"], held["test"])
+        )
         dev = reader.apart(dev, "development", test, "test")
         train = reader.apart(train, "training", test, "test")
         train = reader.apart(train, "training", dev, "development")
+        reader.note_direction(train, sign)
         assert reader.rating is not None
         return Rated(
             rating=reader.rating,
             train=train,
             dev=dev,
             test=test,
-            origin=replace(self, lower=reader.lower)._origin(),
+            origin=self._origin() | ({"lower": True} if sign < 0 else {}),
             warnings=tuple(reader.warnings),
         )
 
@@ -86,14 +100,15 @@ class RatedFiles:
         """Folders are left out: a card travels with its model, and data may move."""
         files = {"files": self.inputs.hypotheses, "dev_files": self.dev, "test_files": self.test}
         names = {key: [os.path.basename(p) for p in paths] for key, paths in files.items()}  # noqa: PTH119
-        chosen = ("lower", "item", "where", "dev_where", "test_where")
+        chosen = ("item", "where", "dev_where", "test_where")
         origin = names | {name: getattr(self, name) for name in chosen}
         return {key: value for key, value in origin.items() if value}
 
 
 class _Reader:
     def __init__(self, files: RatedFiles) -> None:
-        self.files, self.rating, self.lower = files, files.rating, files.lower
+        self.files, self.rating = files, files.rating
+        self.falling: set[str] = set()
         self.warnings: list[str] = []
 
     def warn(self, *warnings: str) -> None:
@@ -104,33 +119,18 @@ class _Reader:
         corpora, sheet, falling = open_rated(inputs, ratings, names, self.files.join)
         self.warn(*(w for c in corpora for w in c.warnings if not w.endswith(_OF_COMPARISON)))
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
-        layout, notes = Layout(unscored, ()), list[str]()
-        try:
-            found = gather(layout, "rating", sheet, names, self.files.join, notes)
-        except InputError as error:
-            causes = [text for text in self.warnings if _UNREAD.match(text)]
-            absent = "no rating" in str(error) and not causes
-            gaps = ["NaN and null count as no rating."] if absent else []
-            raise InputError(" ".join([*causes, str(error), *gaps])) from None
-        self.warn(*notes)
-        if len(found) > 1:
-            raise InputError(
-                f"There are several ratings: {listed(list(found), 20)}. Choose one with --rating."
-            )
-        ((self.rating, given),) = found.items()
+        self.falling.update(name.casefold() for name in falling)
+        self.rating, given = self._ratings(layout := Layout(unscored, ()), sheet, names)
         if given.systems:
             raise InputError(
                 f"The rating {quoted(self.rating)} is of whole systems. Training needs a rating "
                 "for each output."
             )
-        if self.rating in falling and not self.lower:
-            self.lower = True
-            self.warn(f"A lower {quoted(self.rating)} is better, so the model learns its negative.")
-        sign, rows, unrated = -1 if self.lower else 1, [], set()
+        rows, unrated = [], set()
         for i, system, corpus in layout:
             for k, j in enumerate(layout.columns[i].tolist()):
                 numbers = given.cells.get((i, j))
-                rows.append(Row(corpus, system, k, sign * mean(numbers) if numbers else 0.0))
+                rows.append(Row(corpus, system, k, mean(numbers) if numbers else 0.0))
                 if not numbers:
                     unrated.add(rows[-1])
         rows = _matching(rows, where, "--where")
@@ -145,6 +145,58 @@ class _Reader:
                 "those rows, or rescale the ratings."
             )
         return self._plausible([row for row in rows if row not in unrated])
+
+    def _ratings(
+        self, layout: Layout, sheet: Sheet | str | None, names: Sequence[str]
+    ) -> tuple[str, Given]:
+        notes: list[str] = []
+        try:
+            found = gather(layout, "rating", sheet, names, self.files.join, notes)
+        except InputError as error:
+            causes = [text for text in self.warnings if _UNREAD.match(text)]
+            found = {} if causes or sheet else _fields_of_numbers(layout)
+            if names or len(found) != 1:
+                absent = "have no ratings" in str(error) and not (causes or found)
+                gaps = ["NaN and null count as no rating."] if absent else []
+                raise InputError(" ".join([*causes, str(error), *gaps])) from None
+            notes.append(
+                f"The one field of numbers, {quoted(*found)}, was taken as the rating. Name it "
+                "with --rating to be sure."
+            )
+        self.warn(*notes)
+        if len(found) > 1:
+            raise InputError(
+                f"There are several ratings: {listed(list(found), 20)}. Choose one with --rating."
+            )
+        return next(iter(found.items()))
+
+    def direction(self) -> int:
+        """-1 if the rating is better when lower, once every file has been read."""
+        assert self.rating is not None
+        rating, told = self.rating.casefold(), {name.casefold() for name in self.files.lower}
+        if told and rating not in told:
+            raise InputError(
+                f"--lower names {listed([quoted(name) for name in self.files.lower])}, and the "
+                f"rating to learn is {quoted(self.rating)}. Name that one, or leave --lower out."
+            )
+        if rating in self.falling and not told:
+            self.warn(f"A lower {quoted(self.rating)} is better, so the model learns its negative.")
+        return -1 if told or rating in self.falling else 1
+
+    def note_direction(self, rows: Rows, sign: int) -> None:
+        """A model that learned errors as merit would have good figures, and rank in reverse."""
+        rows = Rows(row for row in rows if row.references)
+        if len(rows) < LEAST_ROWS:
+            return
+        rho = rows.agreement(rows.chrf(1))["spearman"]
+        if rho < -max(0.1, 2 / math.sqrt(len(rows))):
+            taken, other = ("lower", "higher") if sign < 0 else ("higher", "lower")
+            remedy = "leave out --lower" if sign < 0 else f"give --lower {self.rating}"
+            self.warn(
+                f"A {taken} {quoted(self.rating)} is taken to be better, yet it goes with outputs "
+                f"that are less like their references (Spearman's rho {rho:.2f} with chrF). If "
+                f"{other} is better, {remedy}, or the model will rank outputs in reverse."
+            )
 
     def _plausible(self, rows: list[Row]) -> list[Row]:
         """A spreadsheet's row of totals, or one wild rating, would decide a least-squares fit."""
@@ -173,20 +225,30 @@ class _Reader:
 
     def apart(self, rows: Rows, part: str, held: Rows, held_part: str) -> Rows:
         """The rows without those that are held out too."""
-        marks, inputs = {row.mark for row in held}, {_input_mark(row) for row in held} - {None}
+        item, marks = self.files.item, {row.mark for row in held}
+        inputs = {key for own in _shared(held, item) for key in own}
         kept = Rows(row for row in rows if row.mark not in marks)
         if same := [row for row in rows if row.mark in marks]:
             overlap = f"The {part} and {held_part} rows overlap: {cite(same)} came in both"
             if len(same) > len(kept):
                 raise InputError(f"{overlap}. Give {held_part} rows that are not {part} rows.")
             self.warn(f"{overlap}, and will count only as {held_part} rows.")
-        if akin := [row for row in kept if _input_mark(row) in inputs]:
+        shared = zip(kept, _shared(kept, item), strict=True)
+        if akin := [row for row, own in shared if inputs.intersection(own)]:
             self.warn(
-                f"The {part} and {held_part} inputs overlap: {cite(akin)} for {part} are other "
-                f"outputs for inputs of the {held_part} rows. The {held_part} figures may be "
+                f"The {part} and {held_part} inputs overlap: {cite(akin)} for {part} came from "
+                f"inputs that the {held_part} rows have too. The {held_part} figures may be "
                 "better than those on new inputs."
             )
         return kept
+
+
+def _fields_of_numbers(layout: Layout) -> dict[str, Given]:
+    found: dict[str, Given] = {}
+    for tag in dict.fromkeys(tag for corpus in layout.corpora for tag in corpus.tags):
+        with suppress(InputError):
+            found |= gather(layout, "rating", None, [tag], None, [])
+    return found
 
 
 def _labels(rows: Sequence[Row], field: str) -> list[str]:
@@ -230,18 +292,39 @@ def _condition(rows: list[Row], text: str, flag: str) -> Callable[[int], bool]:
     return lambda i: (labels[i] in values) == (parts[2] == "=")
 
 
-def _input_mark(row: Row) -> int | None:
+def _input_texts(row: Row) -> list[str]:
+    """Test sets share references between language pairs, so those count whatever the source."""
     references, context, source, table = row.input
-    texts = [*sorted(references), *context, source, *(cell for record in table for cell in record)]
-    return mark(*texts) if any(texts) else None
+    return [*context, *(sorted(references) or [source, *chain.from_iterable(table)])]
 
 
-def _grouped(rows: list[Row], item: str | None) -> Rows:
-    """Rows are of one input if they share an id, all its texts, or the field `item`."""
-    items = _known_labels(rows, item, "--item") if item else [""] * len(rows)
+def _input_mark(row: Row) -> int | None:
+    return mark(*texts) if any(texts := _input_texts(row)) else None
+
+
+def _shared(rows: Sequence[Row], item: str | None) -> list[list[Hashable]]:
+    """For each row, what shows another row to be of its input, whichever file that is from."""
+    items = _labels(rows, item) if item else [""] * len(rows)
+    found: list[list[Hashable]] = []
+    for row, own in zip(rows, items, strict=True):
+        # One stock phrase in each document would join them all.
+        is_stock = own and max(map(len, _input_texts(row))) < _STOCK
+        keys = (("texts", None if is_stock else _input_mark(row)), ("item", own))
+        found.append([key for key in keys if key[1]])
+    return found
+
+
+def _grouped(rows: list[Row], item: str | None, sign: int) -> Rows:
+    """Rows are of one input if they share an id, their texts, or the field `item`."""
+    if item:
+        _known_labels(rows, item, "--item")
+    # A line number means nothing in another file.
     keys = [
-        [key for key in (("id", row.id), ("texts", _input_mark(row)), ("item", own)) if key[1]]
-        for row, own in zip(rows, items, strict=True)
+        [*own, ("id", row.id) if row.corpus.ids else (row.corpus, row.segment)]
+        for row, own in zip(rows, _shared(rows, item), strict=True)
     ]
     groups = linked(keys).tolist() if rows else []
-    return Rows(replace(row, group=group) for row, group in zip(rows, groups, strict=True))
+    return Rows(
+        replace(row, rating=sign * row.rating, group=group)
+        for row, group in zip(rows, groups, strict=True)
+    )

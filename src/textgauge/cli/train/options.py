@@ -34,7 +34,7 @@ _RATED = (
     click.option("--rating", metavar="NAME", help="The rating to learn, if there are several."),
     click.option("--ratings", metavar="FILE", help="A study, or a file of ratings."),
     click.option("--join", metavar="FIELD", help="The field of that file that names the segment."),
-    click.option("--lower", is_flag=True, help="A lower rating is better; it is negated."),
+    _several("--lower", "NAME", "This rating is better if lower, and is negated."),
     click.option("--item", metavar="FIELD", help="Rows that share it are never split apart."),
     _several("--where", "FIELD=A,B", "Use only these rows; with != only the others."),
     _several("--dev", "FILE", "Records by which to choose the model."),
