@@ -157,12 +157,31 @@ def test_pairs_from_elsewhere_get_the_cheap_signals(cli, write, tmp_path):
     pairs = write("pairs.csv", ["reference,hypothesis", "rain fell hard,rain fell"])
     command = ("train", "bleurt-signals", pairs, "-o", tmp_path / "signals.jsonl")
     assert "without idf" in cli(*command, "--bertscore", "bertscore:idf=true").refusal
-    skips = [own for name in ("bertscore", "likelihood", "entailment") for own in ("--skip", name)]
-    assert cli(*command, *skips).status == 0
+    assert cli(*command, "--skip", "bleu").status == 2
+    assert cli(*command, "--skip", "bertscore,likelihood", "--skip", "entailment").status == 0
     ((pair,), recipe) = (found := read_pairs([tmp_path / "signals.jsonl"])).pairs, found.recipe
     assert pair.signals["rouge"] == pytest.approx([100, 200 / 3, 80])
     assert pair.signals["bleu"] == pytest.approx([100 * np.exp(1 - 3 / 2)])
     assert pair.signals.keys() == recipe.keys() == {"bleu", "rouge"}
+
+
+def test_each_of_several_references_gives_a_pair(write):
+    path = write("rated.jsonl", [json.dumps({"hypothesis": "h", "references": ["a", "b"]})])
+    assert [pair.reference for pair in read_pairs([path]).pairs] == ["a", "b"]
+
+
+def test_one_signal_from_two_models_is_flagged(write):
+    rows = [lines(FORMAT_1)[0] | {"recipe": {"bertscore": name}} for name in ("base", "large")]
+    paths = [write(f"{k}.jsonl", [json.dumps(row)]) for k, row in enumerate(rows)]
+    assert not read_pairs(paths[:1] * 2).warnings
+    assert "scales may differ" in (found := read_pairs(paths)).warnings[0]
+    assert found.recipe == {"bertscore": "base | large"}
+
+
+def test_a_round_trip_that_loses_the_text_is_flagged(cli, write, translator, tmp_path):
+    command = ("train", "bleurt-pairs", write("t.txt", sentences(2)), "-o", tmp_path / "p.jsonl")
+    via = ("--method", "backtranslation", "--via", "German", translator, translator)
+    assert "came back through German" in cli(*command, *via, "--beams", 1, "--threads", 1).err
 
 
 def test_format_1_opens():

@@ -49,6 +49,19 @@ def beams_option(default: int) -> Callable[[Command], Command]:
     )
 
 
+def choices_option(
+    flag: str, name: str, choices: tuple[str, ...], default: tuple[str, ...], help: str
+) -> Callable[[Command], Command]:
+    """It may be repeated or take commas, as -m does."""
+
+    def read(context: click.Context, option: click.Parameter, given: Iterable[str]) -> object:
+        names = (part.strip() for text in given for part in text.split(","))
+        return tuple(click.Choice(choices)(own, option, context) for own in names) or default
+
+    metavar = f"[{'|'.join(choices)}],..."
+    return click.option(flag, name, metavar=metavar, multiple=True, callback=read, help=help)
+
+
 def pair_options(
     heading: str, labels: Callable[[Pair], Iterable[str]]
 ) -> Callable[[Callable[..., PairSet]], Command]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.train.bleurt_options import beams_option, pair_options
+from textgauge.cli.train.bleurt_options import beams_option, choices_option, pair_options
 from textgauge.errors import InputError
 from textgauge.models.runtime import Runtime
 from textgauge.training.bleurt.pair_files import METHODS, Pair, PairSet, read_texts
@@ -18,13 +18,12 @@ def _method(pair: Pair) -> list[str]:
 
 @click.command("bleurt-pairs")
 @click.argument("texts", nargs=-1, required=True)
-@click.option(
+@choices_option(
     "--method",
     "methods",
-    type=click.Choice(METHODS),
-    multiple=True,
-    default=METHODS,
-    help="Use only these ways of changing a text: masks, scattered or in a span, or translation.",
+    METHODS,
+    METHODS,
+    "Use only these ways of changing a text: masks, scattered or in a span, or translation.",
 )
 @click.option(
     "--masked-lm",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.train.bleurt_options import beams_option, pair_options
+from textgauge.cli.train.bleurt_options import beams_option, choices_option, pair_options
 from textgauge.models.runtime import Runtime
 from textgauge.training.bleurt.pair_files import PairSet, read_pairs
 from textgauge.training.bleurt.signals import COSTLY, SignalSettings, add_signals
@@ -12,7 +12,7 @@ from textgauge.training.bleurt.signals import COSTLY, SignalSettings, add_signal
 
 @click.command("bleurt-signals")
 @click.argument("pairs", nargs=-1, required=True)
-@click.option("--skip", type=click.Choice(COSTLY), multiple=True, help="Leave this signal out.")
+@choices_option("--skip", "skip", COSTLY, (), "Leave these signals out.")
 @click.option(
     "--bertscore",
     metavar="SPEC",
@@ -31,7 +31,7 @@ from textgauge.training.bleurt.signals import COSTLY, SignalSettings, add_signal
 def bleurt_signals(pairs: tuple[str, ...], runtime: Runtime, threads: int, **given: Any) -> PairSet:
     """Add to pairs the signals that BLEURT's pre-training predicts.
 
-    PAIRS are files from `textgauge train bleurt-pairs`, or any records with the fields `reference`
-    and `hypothesis`.
+    PAIRS are files from `textgauge train bleurt-pairs`, or any records with `hypothesis`, and
+    `reference` or `references`.
     """
     return add_signals(read_pairs(pairs), SignalSettings(**given), runtime, threads)

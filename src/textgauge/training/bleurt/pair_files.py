@@ -66,7 +66,7 @@ def write_pairs(found: PairSet, path: AnyPath) -> None:
 
 
 def read_pairs(paths: Sequence[AnyPath]) -> PairSet:
-    """Any records with a reference and a hypothesis will do."""
+    """Any records with a hypothesis will do. Each of their references gives a pair."""
     found = PairSet([], {}, [])
     for path in paths:
         records = read_records(path)
@@ -78,20 +78,35 @@ def read_pairs(paths: Sequence[AnyPath]) -> PairSet:
                     f"textgauge reads format {FORMAT}. Upgrade textgauge."
                 )
             if isinstance(recipe := row.get("recipe"), dict):
-                found.recipe.update({name: str(text) for name, text in recipe.items()})
-        references, hypotheses = (
-            values.texts(records, records.require(name, "a pair"))
-            for name in ("reference", "hypothesis")
-        )
+                _add_recipe(found, recipe, records.name)
+        hypotheses = values.texts(records, records.require("hypothesis", "a pair"))
+        if several := None if records.find("reference") else records.find("references"):
+            references = values.text_lists(records, several)
+        else:
+            references = list(zip(values.texts(records, records.require("reference", "a pair"))))
         methods, dropped, signals = (
             records.column(records.find(name) or name) for name in ("method", "dropped", "signals")
         )
-        for i, texts in enumerate(zip(references, hypotheses, strict=True)):
-            reference, hypothesis = map(encodable, texts)
+        for i, hypothesis in enumerate(map(encodable, hypotheses)):
             method, own = _method(methods[i], records, i), _signals(signals[i], records, i)
             is_dropped = str(dropped[i]).lower() == "true"
-            found.pairs.append(Pair(reference, hypothesis, method, is_dropped, own))
+            for reference in map(encodable, references[i]):
+                found.pairs.append(Pair(reference, hypothesis, method, is_dropped, own))
     return found
+
+
+def _add_recipe(found: PairSet, recipe: Mapping[str, Any], file: str) -> None:
+    for name, text in recipe.items():
+        if (known := found.recipe.setdefault(name, str(text))) == text:
+            continue
+        if kind_of(name) in WIDTHS:
+            found.warnings.append(
+                f"The signal {name} of {file} is from {text}, and that of earlier pairs from "
+                f"{known}. Their scales may differ, yet one head learns both. Give all the files "
+                "to one run of `textgauge train bleurt-signals`."
+            )
+        if str(text) not in known.split(" | "):
+            found.recipe[name] = f"{known} | {text}"
 
 
 def _method(value: Any, records: Records, row: int) -> Method | None:

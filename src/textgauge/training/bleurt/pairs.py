@@ -14,10 +14,13 @@ from textgauge.text.encodable import encodable
 from textgauge.training.bleurt.blocks import in_blocks
 from textgauge.training.bleurt.pair_files import METHODS, Method, Pair, PairSet
 from textgauge.training.bleurt.pivots import DEFAULT_PIVOTS, Pivot, RoundTrip
+from textgauge.training.yardstick import chrf
 
 MOST_MASKS: Final = 15
 #: In characters. The models are trained on sentences, and read little more.
 LONGEST: Final = 1000
+#: A text in another language gets about 20, and a working round trip over 50.
+_LEAST_CHRF: Final = 35
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +79,12 @@ def make_pairs(
         key, work = [*shared, trip.recipe], partial(there_and_back, trip)
         found = in_blocks(f"Translating through {trip.pivot.language}", key, texts, work, warnings)
         columns.append(("backtranslation", found))
+        if (kept := chrf(found, zip(texts), threads).mean()) < _LEAST_CHRF:
+            warnings.append(
+                f"Little of the texts came back through {trip.pivot.language} (chrF {kept:.0f}). "
+                f"Check --language, and that {trip.pivot.back} translates into "
+                f"{settings.language}."
+            )
 
     pairs = []
     for i, text in enumerate(texts):
