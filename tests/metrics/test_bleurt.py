@@ -110,6 +110,27 @@ def test_the_length_in_a_released_name_is_the_limit(tmp_path):
         score(folder, max_length=513)
 
 
+def test_a_first_checkpoint_is_known_in_the_cache_of_the_hub(tmp_path):
+    released(folder := tmp_path / "models--Elron--bleurt-tiny-128" / "snapshots" / "c0", "bert")
+    assert tg.metric("bleurt", model=folder).scorer().packer.limit == 128
+    german = [f"der Zug nach Bonn ist heute wegen Schnee nicht gefahren {i}" for i in range(30)]
+    assert any("do not look like English" in w for w in score(folder, german, german).warnings)
+
+
+def test_the_original_checkpoints_point_to_their_ports(tmp_path):
+    (folder := tmp_path / "bleurt-base-128").mkdir()
+    (folder / "saved_model.pb").touch()
+    for model, port in ((folder, "Elron/bleurt-base-128"), ("bleurt-20", "lucadiliello/BLEURT-20")):
+        with pytest.raises(tg.InputError, match=f"TensorFlow.*model={port}"):
+            score(model)
+
+
+def test_an_empty_output_that_beats_another_system_is_warned_of():
+    systems = {"silent": ["", ""], "poor": ["zzz", "zzz"]}
+    run = tg.evaluate(systems, REFERENCES[:2], tg.metric("bleurt", model=BLEURT_WITHOUT_Z))
+    assert any("silent is empty in segments 1, 2, yet" in text for text in run.warnings)
+
+
 def test_several_references_give_the_best_or_the_mean(tmp_path):
     weights = released(folder := tmp_path / "bleurt", "bert")
     each = [by_definition(weights, folder, text, OUTPUTS[0]) for text in REFERENCES]

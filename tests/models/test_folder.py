@@ -124,6 +124,13 @@ def test_a_blend_of_format_1_scores_as_it_did_without_pytorch():
     assert (float(score), flags) == (pytest.approx(3.4615319), [b"False", b"True"])
 
 
+def test_a_bleurt_of_format_1_scores_as_it_did():
+    pytest.importorskip("torch")
+    metric = tg.metric("bleurt", model=FORMAT_1 / "bleurt", device="cpu")
+    found = tg.score(["the bad sat", "the cat sat", ""], ["the cat sat"] * 3, metric, threads=1)
+    assert found["bleurt"].segments == pytest.approx([55.10098, 55.21725, 50], abs=1e-3)
+
+
 def test_an_adem_of_format_1_scores_as_it_did():
     context, reference, response = np.eye(8)[:3, None]
     embedded = Embedded(context, reference, response, np.array([False]), [])

@@ -43,6 +43,19 @@ def test_it_is_ridge_regression_on_the_metrics_own_figures(tmp_path):
     assert found.score == pytest.approx(sum(found.details.values()))
 
 
+def test_an_empty_output_gets_at_most_the_lowest_rating(tmp_path):
+    # These raters like short outputs, so the weights alone would put an empty one first.
+    records = [r | {"ratings": {"brevity": -len(r["hypothesis"])}} for r in simulated(10)]
+    test = [r | {"ratings": {"brevity": -i}} for i, r in enumerate(NEW[:6])]
+    test[0] |= {"hypothesis": " "}
+    trained = tg.train("blend", records, tmp_path / "m", metrics="chrf", test=test)
+    found = tg.score(*columns(test), tg.metric("blend", model=trained.folder))["blend"]
+    assert found.segments[0] == min(r["ratings"]["brevity"] for r in records)
+    assert found.score == pytest.approx(sum(found.details.values()))
+    expected = np.corrcoef(found.segments, -np.arange(6))[0, 1]
+    assert trained.results[2]["pearson"] == pytest.approx(expected)
+
+
 def test_cross_validation_never_sees_the_input_that_it_scores():
     # Each figure marks one input, so a leak would give the ratings away.
     groups = np.arange(30).repeat(3)
@@ -59,6 +72,8 @@ def test_a_blend_of_one_figure_agrees_as_well_as_that_figure():
     x, noise = np.random.default_rng(0).normal(size=(2, 24))
     scores = ridge.cross_validated(x[:, None], x + noise, np.arange(24), 3, 0, None)
     assert np.corrcoef(scores, x)[0, 1] == pytest.approx(1)
+    tied = ridge.cross_validated(x.round()[:, None], x + noise, np.arange(24), 3, 0, None)
+    assert len(set(tied)) == len(set(x.round()))
 
 
 def test_the_test_of_a_gain_keeps_its_level_when_rows_repeat(monkeypatch):

@@ -23,6 +23,8 @@ class BlendModel:
     spreads: Array
     weights: Array
     intercept: float
+    #: The lowest training rating, the most that an empty output gets.
+    lowest: float
 
     def deviations(self, figures: Array) -> Array:
         """In standard deviations, not yet held within reach. An undefined figure is at 0."""
@@ -34,14 +36,17 @@ class BlendModel:
     def standardized(self, figures: Array) -> Array:
         return self.deviations(figures).clip(-REACH, REACH)
 
-    def scores(self, figures: Array) -> Array:
-        return np.asarray(self.intercept + (self.standardized(figures) * self.weights).sum(axis=-1))
+    def scores(self, figures: Array, empty: NDArray[np.bool_] | bool = False) -> Array:
+        """With weights of both signs, each metric's worst score need not add up to a low one."""
+        found = self.intercept + (self.standardized(figures) * self.weights).sum(axis=-1)
+        return np.where(empty, np.minimum(found, self.lowest), found)
 
     def arrays(self) -> dict[str, Array]:
         own = {"centres": self.centres, "spreads": self.spreads, "weights": self.weights}
-        return own | {"intercept": np.array([self.intercept])}
+        return own | {"intercept": np.array([self.intercept]), "lowest": np.array([self.lowest])}
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
         own = folder.arrays()
-        return cls(own["centres"], own["spreads"], own["weights"], float(own["intercept"][0]))
+        numbers = (float(own[name][0]) for name in ("intercept", "lowest"))
+        return cls(own["centres"], own["spreads"], own["weights"], *numbers)

@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
-from textgauge.models.bleurt_layouts import LENGTH_KEY, SIGNALS_KEY, Layout, head_of, is_trained
+from textgauge.models.bleurt_layouts import (
+    LENGTH_KEY,
+    LOWEST_KEY,
+    SIGNALS_KEY,
+    Layout,
+    head_of,
+    is_trained,
+)
 from textgauge.models.bleurt_packing import Packed, Packer
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.deberta import skip_unused_work
@@ -37,6 +44,8 @@ class BleurtModel:
             or hasattr(layout.config, LENGTH_KEY)
             or "bleurt" in checkpoint.name.rstrip("/").rpartition("/")[2].lower()
         )
+        #: Whether it is one of the first released checkpoints, which know only English.
+        self.is_english = layout.named_length is not None and not hasattr(layout.config, LENGTH_KEY)
         self._network = runtime.place(network)
         skip_unused_work(self._network)
 
@@ -47,7 +56,7 @@ class BleurtModel:
         for start in range(0, len(distinct), _PAIRS_AT_ONCE):
             packed = self.packer.pack(distinct[start : start + _PAIRS_AT_ONCE])
             with inference(threads):
-                scores = outputs(self._network, self.packer, packed)[:, 0]
+                scores = ratings(self._network, self.packer, packed)
             found += [(s, one.cut, one.unknown) for s, one in zip(scores, packed, strict=True)]
         rows = dict(zip(distinct, found, strict=True))
         result = np.array([rows[pair] for pair in pairs], dtype=np.float64).reshape(-1, 3)
@@ -57,6 +66,13 @@ class BleurtModel:
                 "was, the weights are damaged."
             )
         return result
+
+
+def ratings(network: Any, packer: Packer, packed: Sequence[Packed]) -> NDArray[np.float64]:
+    """Few ratings hold an empty output, so a model that was trained here is not trusted on one."""
+    found = outputs(network, packer, packed)[:, 0]
+    lowest = getattr(network.config, LOWEST_KEY, np.inf)
+    return np.where([one.empty for one in packed], np.minimum(found, lowest), found)
 
 
 def outputs(network: Any, packer: Packer, packed: Sequence[Packed]) -> NDArray[np.float64]:

@@ -1,7 +1,9 @@
 """Reads BLEURT's two published layouts, and any encoder, as a classifier of transformers'."""
 
 import json
+import os
 import re
+from pathlib import Path
 from typing import Any, Final
 
 from textgauge.errors import InputError
@@ -12,6 +14,8 @@ from textgauge.models.runtime import load_model, loading
 
 #: The key of config.json in which training records the most pieces in a pair.
 LENGTH_KEY: Final = "bleurt_max_length"
+#: The key of the lowest training rating, the most that an empty output gets.
+LOWEST_KEY: Final = "bleurt_lowest_rating"
 #: The key that lists the signals, in a model whose head predicts those and not ratings.
 SIGNALS_KEY: Final = "bleurt_signals"
 #: The kinds of model folder that fine-tuning and pre-training write.
@@ -30,9 +34,29 @@ _SHARED_SETTINGS: Final = (
 def locate_bleurt(name: str) -> Checkpoint:
     """A folder that textgauge trained is checked against its digests, and has their revision."""
     if not is_model(name):
+        _refuse_original(name)
         return locate(name, archives=True)
     folder = open_model(name, TUNED, PRETRAINED)
     return Checkpoint(name, folder.path, folder.revision)
+
+
+def _refuse_original(name: str) -> None:
+    """Google's own checkpoints are TensorFlow's, and its names for them are not the hub's."""
+    base = Path(name).name
+    if re.fullmatch(r"BLEURT-20(-D(3|6|12))?", base.upper()):
+        port = f"lucadiliello/{base.upper()}"
+    else:
+        port = f"Elron/{base.lower()}" if _NAMED_LENGTH.fullmatch(base) else ""
+    if os.path.isdir(name):  # noqa: PTH112 (any name is safe)
+        has = {file: (Path(name) / file).is_file() for file in ("saved_model.pb", "config.json")}
+        is_original = has["saved_model.pb"] and not has["config.json"]
+    else:
+        is_original = bool(port) and name == base
+    if is_original:
+        raise InputError(
+            f"{name} is a checkpoint for TensorFlow, which textgauge does not run. Name a PyTorch "
+            f"port, as in model={port or 'lucadiliello/BLEURT-20'}."
+        )
 
 
 class Layout:
@@ -41,6 +65,11 @@ class Layout:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
         self._renamed: dict[str, str] = {}
+        # The hub's cache keeps a model in models--OWNER--NAME/snapshots/COMMIT.
+        folder = checkpoint.folder
+        home = folder.parent.parent if folder.parent.name == "snapshots" else folder
+        named = _NAMED_LENGTH.search(f"{Path(checkpoint.name).name} {home.name}")
+        self.named_length = int(named[1]) if named else None
         with loading(checkpoint) as transformers:
             stated = json.loads((checkpoint.folder / "config.json").read_bytes())
             #: Whether it is of the BLEURT-20 family, for which transformers has no class.
@@ -83,8 +112,7 @@ class Layout:
                 f"The model {name} reads at most {positions} pieces, not {max_length}. Lower the "
                 "maximum length, or leave it out."
             )
-        named = _NAMED_LENGTH.search(f"{name.rstrip('/')}".rpartition("/")[2] + f" {folder.name}")
-        trained = getattr(config, LENGTH_KEY, None) or (int(named[1]) if named else _USUAL_LIMIT)
+        trained = getattr(config, LENGTH_KEY, None) or self.named_length or _USUAL_LIMIT
         sentencepiece = (
             config.model_type in ("bert", "rembert") and (folder / SENTENCEPIECE_FILE).is_file()
         )

@@ -26,6 +26,8 @@ class Packed:
     cut: bool
     #: Whether most of the pieces of either text are unknown to the model.
     unknown: bool
+    #: Whether the candidate has no pieces.
+    empty: bool
 
 
 def kept_lengths(reference: int, candidate: int, room: int) -> tuple[int, int]:
@@ -71,7 +73,8 @@ class Packer:
             ids += texts.get(token, [token])
             types += [kind] * (len(ids) - len(types))
         unknown = any(2 * own.count(self._splitter.unknown) > len(own) for own in texts.values())
-        return Packed(ids, types, len(reference) + len(candidate) > self._room, unknown)
+        cut = len(reference) + len(candidate) > self._room
+        return Packed(ids, types, cut, unknown, not candidate)
 
     def tensors(self, batch: Sequence[Packed], device: Any) -> dict[str, Any]:
         """The model's arguments."""

@@ -67,7 +67,7 @@ def train_adem(files: RatedFiles, settings: AdemSettings, destination: Destinati
         fit(task, settings, job)
         model = task.model()
         results = [
-            {"split": part, "model": name, "rows": len(rows), **_figures(own, vectors[part], rows)}
+            {"split": part, "metric": name, "rows": len(rows)} | _figures(own, vectors[part], rows)
             for part, rows in parts.items()
             if part != "train"
             for name, own in ((KIND, model), ("untrained", start))

@@ -49,7 +49,7 @@ def train_blend(
         scorer = _Scorer(chosen, settings, job)
         x, y, groups = scorer.figures(data.train), data.train.ratings, data.train.groups
         penalty, count, seed = settings.penalty, settings.folds, settings.seed
-        crossed = ridge.cross_validated(x, y, groups, count, seed, penalty)
+        crossed = ridge.cross_validated(x, y, groups, count, seed, penalty, data.train.empty)
         held = {
             name: scorer.figures(rows) for name, rows in data.parts().items() if name != "train"
         }
@@ -62,8 +62,9 @@ def train_blend(
 
         compared = {_CROSS: gains(data.train, {KIND: crossed} | scorer.singles(model, x), seed)}
         for name, own in held.items():
-            scores = {KIND: model.scores(own)} | scorer.singles(model, own)
-            compared[name] = gains(data.parts()[name], scores, seed)
+            rows = data.parts()[name]
+            scores = {KIND: model.scores(own, rows.empty)} | scorer.singles(model, own)
+            compared[name] = gains(rows, scores, seed)
         job.warn(*data.doubts(compared[_CROSS][0]["pearson"]))
         notes = [
             *(_verdict(name, rows) for name, rows in compared.items()),

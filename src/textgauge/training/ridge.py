@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.models.blend import BlendModel
 from textgauge.stats.correlation import Array, Indices, standardized
@@ -19,7 +20,7 @@ def ridge(figures: Array, ratings: Array, penalties: Sequence[float]) -> list[Bl
     finite = np.ma.masked_invalid(figures)
     centres, spreads = finite.mean(axis=0).filled(0), finite.std(axis=0).filled(0)
     spreads[spreads <= 1e-9 * np.abs(centres)] = 0
-    blank = BlendModel(centres, spreads, np.zeros_like(centres), 0.0)
+    blank = BlendModel(centres, spreads, np.zeros_like(centres), 0.0, float(ratings.min()))
     x = blank.standardized(figures)
     middle, level = x.mean(axis=0), ratings.mean()
     x -= middle
@@ -48,7 +49,13 @@ def best_penalty(figures: Array, ratings: Array, groups: Indices, count: int, se
 
 
 def cross_validated(
-    figures: Array, ratings: Array, groups: Indices, count: int, seed: int, penalty: float | None
+    figures: Array,
+    ratings: Array,
+    groups: Indices,
+    count: int,
+    seed: int,
+    penalty: float | None,
+    empty: NDArray[np.bool_] | bool = False,
 ) -> Array:
     """Each row's score by a model that saw no rating of its fold, not even to choose its penalty.
 
@@ -59,5 +66,5 @@ def cross_validated(
     for held in (fold == k for k in np.unique(fold)):
         x, y = figures[~held], ratings[~held]
         (model,) = ridge(x, y, [penalty or best_penalty(x, y, groups[~held], count, seed)])
-        scores[held] = standardized(model.scores(figures))[held]
-    return scores
+        scores[held] = standardized(model.scores(figures, empty))[held]
+    return scores.round(10)  # or rounding errors would break ties between folds

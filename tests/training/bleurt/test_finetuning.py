@@ -42,6 +42,12 @@ def test_it_learns_ratings_in_their_own_units(trained):
     assert row["pearson"] > 0.85
 
 
+def test_an_empty_output_gets_at_most_the_lowest_rating(trained):
+    # It was only ever taught that "bad" is bad, and an empty output has none.
+    found = scored(trained.folder, [NEW[0] | {"hypothesis": text} for text in ("", "\u200b")])
+    assert max(found["bleurt"].segments) <= ratings(simulated(40)).min()
+
+
 def test_the_best_kendall_on_held_out_inputs_is_kept(trained):
     history = trained.card["stages"]["train"]["history"]
     assert trained.results[0]["kendall"] == pytest.approx(max(e["kendall"] for e in history))

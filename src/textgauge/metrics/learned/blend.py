@@ -91,7 +91,10 @@ class Blend(TrainedMetric):
             )
         )
         ones = np.ones(figures.shape[:2])
-        columns = [model.scores(figures), ones, model.intercept * ones, shares]
+        empty = np.array([[not text.strip() for text in own] for own in corpus.systems.values()])
+        scores = model.scores(figures, empty)
+        # What an empty output loses comes off its intercept, so that the parts still add up.
+        columns = [scores, ones, model.intercept + (scores - model.scores(figures)), shares]
         for k, own in enumerate(found):
             columns += [undefined[..., k], far[..., k], own.shape[-1] * ones, own]
         return np.dstack(columns)

@@ -1,23 +1,24 @@
 """BLEURT (Sellam et al. 2020; Pu et al. 2021)."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Final, Literal, Self
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Final, Literal
 
 import numpy as np
 
 from textgauge.corpus import Corpus, References
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, ratio
+from textgauge.metrics.learned.trained import LearnedMetric
 from textgauge.metrics.neural import NeuralMetric, model_option
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
 from textgauge.models.bleurt import BleurtModel, bleurt_model
 from textgauge.models.bleurt_layouts import locate_bleurt
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.folder import is_model, open_model
-from textgauge.models.seen import seen_warnings
+from textgauge.models.folder import ModelFolder, is_model, open_model
+from textgauge.text.english import looks_english
 
 DEFAULT_MODEL: Final = "lucadiliello/BLEURT-20"
 
@@ -25,7 +26,7 @@ _SCORE, _CUT, _UNKNOWN, _SEGMENTS = range(4)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bleurt(NeuralMetric, PairedMetric):
+class Bleurt(NeuralMetric, PairedMetric, LearnedMetric):
     """The rating that a trained model predicts for the output, having read it beside a reference.
 
     The scale is that of the model's training ratings: roughly 0 to 1 for BLEURT-20. It has no
@@ -41,16 +42,9 @@ class Bleurt(NeuralMetric, PairedMetric):
         bounds=(8, 1 << 16),
     )
     references: Literal["max", "mean"] = option("max", "How several references' scores combine.")
-    #: What there is to say of the training rows among a whole run's, once that has been seen.
-    overlap: tuple[str, ...] | None = field(
-        default=None, repr=False, compare=False, metadata={"internal": True}
-    )
 
-    def settled(self, corpora: Sequence[Corpus]) -> Self:
-        if not is_model(self.model):
-            return self
-        found = seen_warnings(self.name, open_model(self.model), corpora)
-        return replace(self, overlap=tuple(found))
+    def folder(self) -> ModelFolder | None:
+        return open_model(self.model) if is_model(self.model) else None
 
     def checkpoint(self) -> Checkpoint:
         return locate_bleurt(self.model)
@@ -81,13 +75,21 @@ class Bleurt(NeuralMetric, PairedMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         scorer = self.scorer()
-        yield from (self.settled([corpus]) if self.overlap is None else self).overlap or ()
+        yield from super().warnings(corpus, statistics)
         if not scorer.is_recognised:
             yield (
                 f"{self.name}: {self.model} has one output, but nothing says that it is a BLEURT. "
                 "Report it as one only if it was trained on ratings, with the reference first."
             )
-        for (name, texts), rows in zip(corpus.systems.items(), statistics, strict=True):
+        assert corpus.references is not None
+        if scorer.is_english and not looks_english(corpus.references.texts):
+            yield (
+                f"{self.name}: the references do not look like English, which {self.model} was "
+                f"trained on. Use a model for their language, such as model={DEFAULT_MODEL}."
+            )
+        blanks = np.array([[not text.strip() for text in own] for own in corpus.systems.values()])
+        lowest = statistics[..., _SCORE][~blanks].min(initial=math.inf)
+        for name, blank, rows in zip(corpus.systems, blanks, statistics, strict=True):
             if (cut := np.flatnonzero(rows[:, _CUT])).size:
                 yield (
                     f"{self.name}: the output of {name} and a reference together exceed "
@@ -100,12 +102,10 @@ class Bleurt(NeuralMetric, PairedMetric):
                     f"{name}, or of a reference, in {corpus.cite(unknown)}, so the score says "
                     "little. Choose a model for this language."
                 )
-            blank = np.array([not text.strip() for text in texts])
-            lowest = rows[~blank, _SCORE].min(initial=math.inf)
             if (lucky := np.flatnonzero(blank & (rows[:, _SCORE] > lowest))).size:
                 yield (
                     f"{self.name}: the output of {name} is empty in {corpus.cite(lucky)}, yet the "
-                    "model rates it above some real outputs. The score flatters this system."
+                    "model rates it above some real outputs. The score may flatter this system."
                 )
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:

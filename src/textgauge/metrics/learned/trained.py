@@ -1,6 +1,7 @@
-"""The base of metrics that read a folder written by `textgauge train`."""
+"""The bases of metrics that read a folder written by `textgauge train`."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
@@ -17,7 +18,28 @@ from textgauge.models.seen import seen_warnings
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainedMetric(Metric):
+class LearnedMetric(Metric):
+    """It warns when it scores rows that its model was trained on."""
+
+    #: What there is to say of the training rows among a whole run's, once that has been seen.
+    overlap: tuple[str, ...] | None = internal(None, compare=False)
+
+    @abstractmethod
+    def folder(self) -> ModelFolder | None:
+        """None for a model that was trained elsewhere, on rows that are not known."""
+
+    def settled(self, corpora: Sequence[Corpus]) -> Self:
+        folder = self.folder()
+        found = seen_warnings(self.name, folder, corpora) if folder else ()
+        return replace(self, overlap=tuple(found))
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        settled = self.settled([corpus]) if self.overlap is None else self
+        yield from settled.overlap or ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainedMetric(LearnedMetric):
     """A row starts with the segment's score and a 1, so a saved run opens without the folder."""
 
     #: As in `textgauge train KIND`.
@@ -30,8 +52,6 @@ class TrainedMetric(Metric):
     model: str | None = option(None, "The folder that `textgauge train` wrote.")
     device: Device | None = device_option()
     cache: bool | None = cache_option()
-    #: What there is to say of the training rows among a whole run's, once that has been seen.
-    overlap: tuple[str, ...] | None = internal(None, compare=False)
 
     def folder(self) -> ModelFolder:
         if self.model is None:
@@ -56,12 +76,5 @@ class TrainedMetric(Metric):
         self.folder()
         return super().pinned()
 
-    def settled(self, corpora: Sequence[Corpus]) -> Self:
-        return replace(self, overlap=tuple(seen_warnings(self.name, self.folder(), corpora)))
-
     def from_totals(self, totals: Array) -> Array:
         return totals[..., 0] / totals[..., 1]
-
-    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        settled = self.settled([corpus]) if self.overlap is None else self
-        yield from settled.overlap or ()

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, counted
 from textgauge.metrics.options import option
-from textgauge.models import entailment
 from textgauge.models.bleurt_layouts import LENGTH_KEY, Layout, head_of
 from textgauge.models.bleurt_packing import Packed, Packer
 from textgauge.models.deberta import skip_unused_work
@@ -33,7 +32,7 @@ _ABOVE_THE_LAYERS: Final = ("classifier.", "pooler.", "head.")
 @dataclass(frozen=True, kw_only=True)
 class EncoderSettings(LoopSettings):
     model: str = option(
-        entailment.DEFAULT_MODEL,
+        "cross-encoder/nli-deberta-v3-small",
         "What to start from: an encoder, a released BLEURT, or a folder that was trained here.",
     )
     max_length: int | None = option(

@@ -6,11 +6,10 @@ from typing import Any, Final
 
 import numpy as np
 
-from textgauge.corpus import Corpus, References, Texts
 from textgauge.metrics.options import option
-from textgauge.metrics.registry import metric
-from textgauge.models.bleurt import outputs
+from textgauge.models.bleurt import outputs, ratings
 from textgauge.models.bleurt_layouts import (
+    LOWEST_KEY,
     SIGNALS_KEY,
     TUNED,
     Layout,
@@ -69,7 +68,7 @@ def train_bleurt(
         results: list[dict[str, Any]] = []
         with inference(threads := thread_count(settings.threads)):
             for part, rows in held.items():
-                for name, scores in (("bleurt", task.scores(rows)), ("chrf", _chrf(rows, threads))):
+                for name, scores in (("bleurt", task.scores(rows)), ("chrf", rows.chrf(threads))):
                     shown = {"split": part, "metric": name, "rows": len(rows)}
                     results.append(shown | rows.agreement(scores))
         ours, theirs = (row["kendall"] for row in results[-2:])
@@ -94,15 +93,6 @@ def _overlaps(held: Mapping[str, Rows], earlier: set[int], model: str) -> Iterat
             )
 
 
-def _chrf(rows: Rows, threads: int) -> Array:
-    corpus = Corpus(
-        systems={"": Texts(row.hypothesis for row in rows)},
-        references=References.of(row.references for row in rows),
-    )
-    chrf = metric("chrf")
-    return chrf.from_rows(chrf.statistics(corpus, threads)[0].astype(np.float64))
-
-
 class _Finetuning(EncoderTask):
     """It learns standardised ratings, so that one learning rate suits every scale."""
 
@@ -111,9 +101,9 @@ class _Finetuning(EncoderTask):
 
     def __init__(self, layout: Layout, settings: FinetuningSettings, rated: Rated) -> None:
         super().__init__(layout, settings)
-        self.dev, self.packed, ratings = rated.dev, self.pack(rated.train), rated.train.ratings
-        self.mean, self.spread = float(ratings.mean()), float(ratings.std())
-        self.targets = (ratings - self.mean) / self.spread
+        self.dev, self.packed, given = rated.dev, self.pack(rated.train), rated.train.ratings
+        self.mean, self.spread = float(given.mean()), float(given.std())
+        self.targets, self.lowest = (given - self.mean) / self.spread, float(given.min())
 
     def pack(self, rows: Rows) -> list[list[Packed]]:
         """Each row's output beside each of its references."""
@@ -126,6 +116,7 @@ class _Finetuning(EncoderTask):
         head = self._fitted_head(network) if is_trained(head_of(network)) else ()
         set_head(network, ["rating"], *head)
         vars(network.config).pop(SIGNALS_KEY, None)
+        setattr(network.config, LOWEST_KEY, float(self.targets.min()))
         return network
 
     def _fitted_head(self, network: Any) -> tuple[Any, Any]:
@@ -160,7 +151,7 @@ class _Finetuning(EncoderTask):
     def scores(self, rows: Rows) -> Array:
         """As the metric gives them: the best over each row's references."""
         packed = self.pack(rows)
-        found = outputs(self.network, self.packer, [one for own in packed for one in own])[:, 0]
+        found = ratings(self.network, self.packer, [one for own in packed for one in own])
         return np.maximum.reduceat(found, np.cumsum([0, *map(len, packed[:-1])]))
 
     def restore_scale(self) -> None:
@@ -168,3 +159,4 @@ class _Finetuning(EncoderTask):
         head = head_of(self.network)
         weight, bias = head.weight * self.spread, head.bias * self.spread + self.mean
         set_head(self.network, ["rating"], weight, bias)
+        setattr(self.network.config, LOWEST_KEY, self.lowest)
