@@ -62,10 +62,10 @@ def test_cross_validation_never_sees_the_input_that_it_scores():
     ratings = np.random.default_rng(0).normal(size=30)[groups]
     figures = np.eye(30)[groups]
     leaky, clean = (
-        np.corrcoef(ridge.cross_validated(figures, ratings, own, 5, 0, None), ratings)[0, 1]
-        for own in (np.arange(90), groups)
+        ridge.cross_validated(figures, ratings, own, 5, 0, None) for own in (np.arange(90), groups)
     )
-    assert clean < 0.3 < 0.9 < leaky
+    assert np.corrcoef(leaky, ratings)[0, 1] > 0.9
+    assert np.ptp(clean) == 0
 
 
 def test_a_blend_of_one_figure_agrees_as_well_as_that_figure():

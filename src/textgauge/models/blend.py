@@ -39,7 +39,7 @@ class BlendModel:
     def scores(self, figures: Array, empty: NDArray[np.bool_] | bool = False) -> Array:
         """With weights of both signs, each metric's worst score need not add up to a low one."""
         found = self.intercept + (self.standardized(figures) * self.weights).sum(axis=-1)
-        return np.where(empty, np.minimum(found, self.lowest), found)
+        return np.asarray(np.where(empty, np.minimum(found, self.lowest), found))
 
     def arrays(self) -> dict[str, Array]:
         own = {"centres": self.centres, "spreads": self.spreads, "weights": self.weights}

@@ -66,7 +66,7 @@ def train_adem(files: RatedFiles, settings: AdemSettings, destination: Destinati
         task = _Adem(start, vectors, parts, settings)
         fit(task, settings, job)
         model = task.model()
-        results = [
+        results: list[dict[str, Any]] = [
             {"split": part, "metric": name, "rows": len(rows)} | _figures(own, vectors[part], rows)
             for part, rows in parts.items()
             if part != "train"

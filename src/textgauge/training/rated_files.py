@@ -3,33 +3,29 @@
 import math
 import os
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Final
 
 import numpy as np
 
-from textgauge.errors import InputError, listed, nearest, quoted
+from textgauge.errors import InputError, listed, quoted
 from textgauge.io.inputs import Inputs
 from textgauge.io.ratings import Sheet
-from textgauge.models.seen import mark
 from textgauge.run.correlate.joining import Given, gather
-from textgauge.run.correlate.layout import Layout, field_of
+from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
 from textgauge.training.rated import LEAST_ROWS, Rated, Row, Rows, cite
+from textgauge.training.rated_fields import grouped, input_keys, input_mark, labels_of, matching
 from textgauge.training.rated_sources import open_rated
-from textgauge.training.splits import linked
 
-_CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)
 #: Ends the readers' warnings about comparing systems, which training does not do.
 _OF_COMPARISON: Final = "so their scores are not directly comparable."
 _UNREAD: Final = re.compile(r"The field \S+ was left out")
 _WILD: Final = 10  # times the range of the middle 90% of the ratings
-_STOCK: Final = 40  # characters; a shorter line, such as "Thank you.", recurs by chance
 _LARGEST: Final = 1e15  # beyond this, squared errors overflow single precision
 
 
@@ -62,7 +58,7 @@ class RatedFiles:
             ("test", self.test, self.test_where),
             ("dev", self.dev, self.dev_where),
         ):
-            taken = set(_matching(every, conditions, f"--{part}-where") if conditions else ())
+            taken = set(matching(every, conditions, f"--{part}-where") if conditions else ())
             held[part] = [row for row in rest if row in taken]
             rest = [row for row in rest if row not in taken]
             if paths:
@@ -75,7 +71,7 @@ class RatedFiles:
         # Any of the files may be the one that gives the direction, and it holds for all of them.
         sign = reader.direction()
         train, dev, test = (
-            _grouped(rows, self.item, sign) for rows in (rest, held["dev"], held["test"])
+            grouped(rows, self.item, sign) for rows in (rest, held["dev"], held["test"])
         )
         dev = reader.apart(dev, "development", test, "test")
         train = reader.apart(train, "training", test, "test")
@@ -133,7 +129,7 @@ class _Reader:
                 rows.append(Row(corpus, system, k, mean(numbers) if numbers else 0.0))
                 if not numbers:
                     unrated.add(rows[-1])
-        rows = _matching(rows, where, "--where")
+        rows = matching(rows, where, "--where")
         if lacking := [row for row in rows if row in unrated]:
             self.warn(
                 f"The rating {quoted(self.rating)} is missing or not finite in {cite(lacking)}, "
@@ -159,8 +155,9 @@ class _Reader:
                 absent = "have no ratings" in str(error) and not (causes or found)
                 gaps = ["NaN and null count as no rating."] if absent else []
                 raise InputError(" ".join([*causes, str(error), *gaps])) from None
+            (name,) = found
             notes.append(
-                f"The one field of numbers, {quoted(*found)}, was taken as the rating. Name it "
+                f"The one field of numbers, {quoted(name)}, was taken as the rating. Name it "
                 "with --rating to be sure."
             )
         self.warn(*notes)
@@ -200,7 +197,7 @@ class _Reader:
 
     def _plausible(self, rows: list[Row]) -> list[Row]:
         """A spreadsheet's row of totals, or one wild rating, would decide a least-squares fit."""
-        textless = [row for row in rows if not (row.hypothesis.strip() or _input_mark(row))]
+        textless = [row for row in rows if not (row.hypothesis.strip() or input_mark(row))]
         if textless:
             self.warn(f"There is no text at all in {cite(textless)}, which training leaves out.")
             left_out = set(textless)
@@ -215,7 +212,7 @@ class _Reader:
         return rows
 
     def note_splits(self, rows: Sequence[Row]) -> None:
-        labels = _labels(rows, "split")
+        labels = labels_of(rows, "split")
         tests = [row for row, label in zip(rows, labels, strict=True) if label.lower() == "test"]
         if tests:
             self.warn(
@@ -226,14 +223,14 @@ class _Reader:
     def apart(self, rows: Rows, part: str, held: Rows, held_part: str) -> Rows:
         """The rows without those that are held out too."""
         item, marks = self.files.item, {row.mark for row in held}
-        inputs = {key for own in _shared(held, item) for key in own}
+        inputs = {key for own in input_keys(held, item) for key in own}
         kept = Rows(row for row in rows if row.mark not in marks)
         if same := [row for row in rows if row.mark in marks]:
             overlap = f"The {part} and {held_part} rows overlap: {cite(same)} came in both"
             if len(same) > len(kept):
                 raise InputError(f"{overlap}. Give {held_part} rows that are not {part} rows.")
             self.warn(f"{overlap}, and will count only as {held_part} rows.")
-        shared = zip(kept, _shared(kept, item), strict=True)
+        shared = zip(kept, input_keys(kept, item), strict=True)
         if akin := [row for row, own in shared if inputs.intersection(own)]:
             self.warn(
                 f"The {part} and {held_part} inputs overlap: {cite(akin)} for {part} came from "
@@ -249,82 +246,3 @@ def _fields_of_numbers(layout: Layout) -> dict[str, Given]:
         with suppress(InputError):
             found |= gather(layout, "rating", None, [tag], None, [])
     return found
-
-
-def _labels(rows: Sequence[Row], field: str) -> list[str]:
-    owners = {(row.corpus, row.system) for row in rows}
-    columns = {owner: field_of(*owner, field) for owner in owners}
-    return [own[row.segment] if (own := columns[row.corpus, row.system]) else "" for row in rows]
-
-
-def _known_labels(rows: Sequence[Row], field: str, flag: str) -> list[str]:
-    labels = _labels(rows, field)
-    if rows and not any(labels):
-        known = [*dict.fromkeys(tag for row in rows for tag in row.corpus.tags), "system", "id"]
-        raise InputError(
-            f"{flag} names the field {quoted(field)}, which no row has.{nearest(field, known)} "
-            f"The fields are {listed(known, 20)}."
-        )
-    return labels
-
-
-def _matching(rows: list[Row], conditions: Sequence[str], flag: str) -> list[Row]:
-    tests = [_condition(rows, text, flag) for text in conditions]
-    chosen = [row for i, row in enumerate(rows) if all(test(i) for test in tests)]
-    if conditions and not chosen:
-        raise InputError(f"No row meets {flag} {' and '.join(conditions)}. Loosen it.")
-    return chosen
-
-
-def _condition(rows: list[Row], text: str, flag: str) -> Callable[[int], bool]:
-    """A value that no row has is refused: a slip in `lp!=de-en` would train on the test set."""
-    if (parts := _CONDITION.fullmatch(text)) is None:
-        raise InputError(f"{flag} takes FIELD=VALUE or FIELD!=VALUE, not {quoted(text)}.")
-    field, written = parts[1].strip(), parts[3].strip()
-    labels = _known_labels(rows, field, flag)
-    present = dict.fromkeys(labels)
-    values = {written} if written in present else {value.strip() for value in written.split(",")}
-    for value in sorted(values - present.keys()):
-        raise InputError(
-            f"{flag}: no row has {quoted(value)} as its {quoted(field)}.{nearest(value, present)} "
-            f"The values are {listed([quoted(label) for label in present], 12)}."
-        )
-    return lambda i: (labels[i] in values) == (parts[2] == "=")
-
-
-def _input_texts(row: Row) -> list[str]:
-    """Test sets share references between language pairs, so those count whatever the source."""
-    references, context, source, table = row.input
-    return [*context, *(sorted(references) or [source, *chain.from_iterable(table)])]
-
-
-def _input_mark(row: Row) -> int | None:
-    return mark(*texts) if any(texts := _input_texts(row)) else None
-
-
-def _shared(rows: Sequence[Row], item: str | None) -> list[list[Hashable]]:
-    """For each row, what shows another row to be of its input, whichever file that is from."""
-    items = _labels(rows, item) if item else [""] * len(rows)
-    found: list[list[Hashable]] = []
-    for row, own in zip(rows, items, strict=True):
-        # One stock phrase in each document would join them all.
-        is_stock = own and max(map(len, _input_texts(row))) < _STOCK
-        keys = (("texts", None if is_stock else _input_mark(row)), ("item", own))
-        found.append([key for key in keys if key[1]])
-    return found
-
-
-def _grouped(rows: list[Row], item: str | None, sign: int) -> Rows:
-    """Rows are of one input if they share an id, their texts, or the field `item`."""
-    if item:
-        _known_labels(rows, item, "--item")
-    # A line number means nothing in another file.
-    keys = [
-        [*own, ("id", row.id) if row.corpus.ids else (row.corpus, row.segment)]
-        for row, own in zip(rows, _shared(rows, item), strict=True)
-    ]
-    groups = linked(keys).tolist() if rows else []
-    return Rows(
-        replace(row, rating=sign * row.rating, group=group)
-        for row, group in zip(rows, groups, strict=True)
-    )

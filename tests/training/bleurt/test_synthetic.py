@@ -179,7 +179,7 @@ def test_one_signal_from_two_models_is_flagged(write):
 
 
 def test_a_round_trip_that_loses_the_text_is_flagged(cli, write, translator, tmp_path):
-    command = ("train", "bleurt-pairs", write("t.txt", sentences(2)), "-o", tmp_path / "p.jsonl")
+    command = ("train", "bleurt-pairs", write("t.txt", ["rain fell"]), "-o", tmp_path / "p.jsonl")
     via = ("--method", "backtranslation", "--via", "German", translator, translator)
     assert "came back through German" in cli(*command, *via, "--beams", 1, "--threads", 1).err
 

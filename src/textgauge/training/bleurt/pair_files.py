@@ -83,7 +83,8 @@ def read_pairs(paths: Sequence[AnyPath]) -> PairSet:
         if several := None if records.find("reference") else records.find("references"):
             references = values.text_lists(records, several)
         else:
-            references = list(zip(values.texts(records, records.require("reference", "a pair"))))
+            single = values.texts(records, records.require("reference", "a pair"))
+            references = [[text] for text in single]
         methods, dropped, signals = (
             records.column(records.find(name) or name) for name in ("method", "dropped", "signals")
         )
