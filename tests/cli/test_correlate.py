@@ -382,3 +382,21 @@ def test_pairs_are_resampled_by_document(correlate):
     once, repeated = (entry(correlate(pairs(n), "-m", "chrf").json) for n in (1, 5))
     assert (repeated["n"], repeated["unit"]) == (60, "document")
     assert repeated["darr"]["interval"] == pytest.approx(once["darr"]["interval"])
+
+
+def test_records_may_say_that_lower_is_better(cli, write, tmp_path):
+    words = ["rain", "fell", "on", "the", "hills", "all", "night"]
+    rows = [
+        {"id": n, "hypothesis": " ".join(words[:n]), "references": [" ".join(words)]}
+        | {"ratings": {"omissions": [7 - n], "quality": [n]}}
+        for n in range(1, 8)
+    ]
+    plain = write("plain.jsonl", list(map(json.dumps, rows)))
+    mark = {"lower_is_better": ["omissions"]}
+    marked = write("marked.jsonl", [json.dumps(row | mark) for row in rows])
+    for rating, flags in (("omissions", ["--lower", "omissions"]), ("quality", [])):
+        asked = "-m", "chrf", "--rating", rating, "--samples", "100", "--format", "json"
+        told = cli("correlate", plain, *asked, *flags).json
+        assert cli("correlate", marked, *asked).json["settings"] == told["settings"]
+    assert cli("report", marked, "-m", "chrf", "-o", tmp_path / "r.html").status == 0
+    assert "Lower is better for omissions" in (tmp_path / "r.html").read_text(encoding="utf-8")

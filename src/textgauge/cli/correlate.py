@@ -10,6 +10,7 @@ from textgauge.cli.inputs import Command
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.errors import InputError
+from textgauge.io.directions import marked_lower
 from textgauge.io.pairs import read_pairs
 from textgauge.io.run_files import is_run
 from textgauge.results import Table
@@ -100,8 +101,9 @@ def correlate(
 
             reading = Reading(fields={"item": join} if join else {})
             given = sheet_of(study := Source(paths=[ratings], names=rating, reading=reading).load())
-        if study:
-            settings = replace(settings, lower=(*settings.lower, *falling(study, rating)))
+        rated = [ratings] if ratings else () if saved else job.inputs.hypotheses
+        lower = falling(study, rating) if study else marked_lower(rated, rating)
+        settings = replace(settings, lower=(*settings.lower, *lower))
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
         run = run_metrics(job.corpora(), {}, job.threads) if unscored else job.run()
         result = procedure.correlate(

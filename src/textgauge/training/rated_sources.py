@@ -1,16 +1,14 @@
 """Opens whatever holds rated outputs: records, a saved run or a study."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
+from textgauge.io.directions import marked_lower
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.ratings import Sheet
-from textgauge.io.records import read_records
 from textgauge.io.run_files import is_run
 from textgauge.run import storage
 from textgauge.study.corpora import corpora_of
@@ -41,23 +39,12 @@ def open_rated(
     else:
         corpora = read_inputs(replace(inputs, rater_lists=True))
     if ratings is None:
-        return Opened(corpora, None, falling(study) if study else _marked_lower(paths))
+        return Opened(corpora, None, falling(study) if study else marked_lower(paths))
     if not holds_judgements(ratings):
-        return Opened(corpora, ratings, _marked_lower([ratings]))
+        return Opened(corpora, ratings, marked_lower([ratings]))
     reading = Reading(fields={"item": join} if join else {})
     study = Source(paths=[ratings], names=names, reading=reading).load()
     return Opened(corpora, sheet_of(study), falling(study))
-
-
-def _marked_lower(paths: Sequence[str]) -> list[str]:
-    """The names in the field `lower_is_better`, which a corpus does not keep."""
-    names: list[str] = []
-    for path in map(Path, paths):
-        if path.is_file() and {".json", ".jsonl"} & set(map(str.lower, path.suffixes)):
-            with suppress(InputError):  # the reader of the rows reports it
-                marks = (row.get("lower_is_better") for row in read_records(path).rows)
-                names += {str(name) for own in marks if isinstance(own, list) for name in own}
-    return names
 
 
 def _check_alone(inputs: Inputs, path: str, what: str) -> None:

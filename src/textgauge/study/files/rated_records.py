@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
+from textgauge.io import directions
 from textgauge.study.files.plain_data import as_json
 from textgauge.study.judgements import Item, Ratings
+from textgauge.study.sheets import falling
 from textgauge.study.values import observations
 
 
@@ -40,7 +42,7 @@ def rated_records(ratings: Ratings) -> Iterator[dict[str, Any]]:
     for name in [n for n, q in ratings.questions.items() if q.protocol == "pyramid"][:1]:
         for j in ratings.counted(name):
             votes.setdefault((j.item, j.systems[0]), []).append(j.present)
-    lower = [name for name, q in ratings.questions.items() if not q.higher_is_better]
+    lower = falling(ratings)
     # A reader wants a source in every record or in none.
     blank = {"source": ""} if any(item.source for item in ratings.items.values()) else {}
     systems = ratings.systems
@@ -60,7 +62,7 @@ def rated_records(ratings: Ratings) -> Iterator[dict[str, Any]]:
                 units = zip_longest(*votes[key, system])
                 record["unit_labels"] = [[int(v) for v in own if v is not None] for own in units]
             if lower:
-                record["lower_is_better"] = lower
+                record[directions.FIELD] = lower
             if ratings.conduct.study_id:
                 record["study"] = ratings.conduct.study_id
             yield record
