@@ -24,6 +24,7 @@ _COMMANDS = (
     "fit",
     "train",
     "classify",
+    "parse",
     "metrics",
     "demo",
 )

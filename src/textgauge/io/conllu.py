@@ -102,10 +102,12 @@ def _check(sentence: Sentence, name: str, tree: bool) -> None:
         if found and found[2]:
             first, last = int(found[1]), int(found[3])
             token = found[2] == "-"
-            if not (covered < words + 1 == first < last <= count if token else count and first == words):
+            if not (
+                covered < words + 1 == first < last <= count if token else count and first == words
+            ):
                 raise InputError(
                     f"{name}, line {line}: the id {quoted(row.id)} is out of place. A token such "
-                    "as 3-4 comes just before its words, and an empty node such as 3.1 after word 3."
+                    "as 3-4 comes just before its words, and an empty node 3.1 after word 3."
                 )
             covered = last if token else covered
             continue

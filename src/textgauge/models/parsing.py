@@ -1,13 +1,16 @@
 """The parser that a metric names. Loading it, and spaCy with it, waits for the first text."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Final, Protocol
 
+from textgauge.models.folder import WEIGHTS, is_model
 from textgauge.models.parsing_conllu import ConlluParser
 from textgauge.models.parsing_spacy import SpacyParser
+from textgauge.models.parsing_trained import FolderParser
 from textgauge.models.parsing_trees import Parse
 
 DEFAULT_PARSER: Final = "en_core_web_sm"
@@ -28,7 +31,9 @@ class Parser(Hashable, Protocol):
 
 
 def find_parser(name: str) -> Parser:
-    """A CoNLL-U file of parses made elsewhere, or a spaCy pipeline by its name or folder."""
+    """A parser trained here, a CoNLL-U file of parses, or a spaCy pipeline by name or folder."""
+    if is_model(name) or os.path.isfile(os.path.join(name, WEIGHTS)):  # noqa: PTH113, PTH118
+        return FolderParser.at(name)
     if name.lower().removesuffix(".gz").endswith((".conllu", ".conll")):
         return ConlluParser.at(name)
     return SpacyParser.at(name)

@@ -77,7 +77,8 @@ def _folder(name: str) -> Path:
     if not name.isidentifier():
         raise InputError(
             f"There is no spaCy pipeline at {quoted(name, 200)}. Give its folder, the name of an "
-            "installed one such as en_core_web_sm, or a file whose name ends in .conllu."
+            "installed one such as en_core_web_sm, the folder of a parser that `textgauge train` "
+            "wrote, or a file whose name ends in .conllu."
         )
     spec = importlib.util.find_spec(name)
     for package in (spec and spec.submodule_search_locations) or ():

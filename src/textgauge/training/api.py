@@ -49,7 +49,9 @@ def train(
     hints = typing.get_type_hints(function)
     settings = [declared.attribute for declared in hints["settings"].declared()]
     own = [name for name in hints if name not in ("files", "settings", "destination", "return")]
-    of_files = [f.name for f in dataclasses.fields(hints["files"]) if f.name not in ("inputs", "data")]
+    of_files = [
+        f.name for f in dataclasses.fields(hints["files"]) if f.name not in ("inputs", "data")
+    ]
     known = [*own, *of_files, *settings]
     for name in sorted(given.keys() - set(known)):
         raise InputError(

@@ -13,6 +13,10 @@ _KINDS = (
     "bleurt-pretrain",
     "cnn",
     "vdcnn",
+    "shift-reduce",
+    "biaffine",
+    "span-parser",
+    "reranker",
 )
 
 

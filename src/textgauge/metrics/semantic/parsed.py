@@ -10,7 +10,7 @@ from textgauge.text.english import looks_english
 
 def parser_option() -> str:
     """The field `parser`."""
-    return option(DEFAULT_PARSER, "A spaCy pipeline's name or folder, or a .conllu file of parses.")
+    return option(DEFAULT_PARSER, "A spaCy pipeline, a trained parser's folder, or a .conllu file.")
 
 
 def all_texts(corpus: Corpus) -> Iterator[str]:

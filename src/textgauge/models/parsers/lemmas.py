@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from os.path import commonprefix
 from typing import Final
 
 from textgauge.io.conllu import Row
@@ -20,7 +19,7 @@ def learn_lemmas(rows: Iterable[Row]) -> dict[str, Rule]:
     for (tag, form, lemma), count in kinds.items():
         lower = lemma == lemma.lower() and (form != form.lower() or not tag.startswith("PROPN"))
         stem = form.lower() if lower else form
-        shared = len(commonprefix([stem, lemma]))
+        shared = next(n for n in range(len(lemma), -1, -1) if stem.startswith(lemma[:n]))
         rule = (lower, len(stem) - shared, lemma[shared:])
         whole, *endings = _keys(tag, form)
         votes[whole][rule] += count

@@ -34,7 +34,9 @@ def features(word: str) -> tuple[str, ...]:
     """
     word = plain(word)
     lower = re.sub(r"\d", "0", word.lower())
-    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    )
     shape = re.sub(r"(.)\1\1+", r"\1\1", "".join(kinds))[:8]
     return (f"w {lower}", f"p {lower[:3]}", *(f"s {lower[-n:]}" for n in range(1, 5)), f"c {shape}")
 

@@ -4,40 +4,39 @@ import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any, Final, Self, cast
 
+from textgauge.errors import InputError
+from textgauge.io.brackets import Tree
 from textgauge.io.files import AnyPath
 from textgauge.io.treebanks import Formalism
+from textgauge.models import bracketing
 from textgauge.models.folder import ModelFolder, open_model
+from textgauge.models.parsers.reranker import Reranker
 from textgauge.models.parsers.tokens import Tokenizer
 from textgauge.models.parsers.trained import TrainedParser
 from textgauge.models.runtime import neural
 from textgauge.models.seen import SEEN
 
-#: Each kind's network, as "module:Class" under textgauge.models, and its formalism.
+#: Each kind's network, as "module:Class" in this package, and its formalism.
 NETWORKS: Final[dict[str, tuple[str, Formalism]]] = {
-    "biaffine": ("parsers.biaffine:Biaffine", "dependency"),
-    "shift-reduce": ("parsers.shift_reduce:ShiftReduce", "dependency"),
-    "span-parser": ("parsers.span_parser:SpanParser", "constituency"),
+    "biaffine": ("biaffine:Biaffine", "dependency"),
+    "shift-reduce": ("shift_reduce:ShiftReduce", "dependency"),
+    "span-parser": ("span_parser:SpanParser", "constituency"),
 }
-#: Other kinds that give bracketed trees. Each function takes the folder, and gives a function
-#: from the words of sentences to their trees.
-_OTHERS: Final[dict[str, str]] = {}
 #: The file in which a reranker keeps its own weights, beside those of its parser.
 RERANKER: Final = "reranker.safetensors"
 
 
-def open_parser(path: AnyPath) -> ModelFolder:
-    return open_model(path, *NETWORKS, "reranker", *_OTHERS)
-
-
 def load_parser(path: AnyPath) -> TrainedParser:
-    folder = open_parser(path)
+    folder = open_model(path, *dict.fromkeys([*NETWORKS, "reranker", *bracketing.KINDS]))
     return _loaded(_Key(folder.name, folder.revision, folder))
 
 
 def build_network(kind: str, config: Mapping[str, Any]) -> Any:
-    return _named(NETWORKS[kind][0])(config)
+    neural("torch")
+    module, _, name = NETWORKS[kind][0].partition(":")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), name)(config)
 
 
 def as_parser(name: str, kind: str, config: Mapping[str, Any], network: Any) -> TrainedParser:
@@ -57,6 +56,25 @@ def read_network(folder: ModelFolder, kind: str, config: Mapping[str, Any]) -> A
 
 
 @dataclass(frozen=True)
+class SpanBracketer:
+    """A constituency parser, as the tree networks take it."""
+
+    parser: TrainedParser
+
+    @classmethod
+    def read(cls, folder: ModelFolder) -> Self:
+        parser = _loaded(_Key(folder.name, folder.revision, folder))
+        if parser.formalism != "constituency":
+            raise InputError(
+                f"{folder.name} gives dependencies. Use a model of `train span-parser`."
+            )
+        return cls(parser)
+
+    def trees(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+        return cast(list[Tree], self.parser.parse(sentences))
+
+
+@dataclass(frozen=True)
 class _Key:
     name: str
     revision: str
@@ -66,8 +84,8 @@ class _Key:
 @lru_cache(maxsize=2)
 def _loaded(key: _Key) -> TrainedParser:
     folder, config = key.folder, key.folder.config
-    if folder.kind in _OTHERS:
-        parse = _named(_OTHERS[folder.kind])(folder)
+    if folder.kind not in (*NETWORKS, "reranker"):
+        parse = bracketing.load_bracketer(folder).trees
 
         def decode(sentences: Sequence[Sequence[str]], _k: int | None) -> list[Any]:
             return [[(float("nan"), tree)] for tree in parse(sentences)]
@@ -77,14 +95,7 @@ def _loaded(key: _Key) -> TrainedParser:
     kind, own = (config["kind"], config["parser"]) if reranks else (folder.kind, config)
     parser = as_parser(key.name, kind, own, read_network(folder, kind, own))
     if reranks:
-        weights = folder.arrays(RERANKER)["weights"]
-        reranker = _named("parsers.reranker:Reranker")(parser.decode, weights, config["k_best"])
+        reranker = Reranker.of_arrays(parser.decode, folder.arrays(RERANKER), config["k_best"])
         parser = replace(parser, decode=reranker.decode)
     seen = frozenset(folder.arrays(SEEN)["rows"].tolist())
     return replace(parser, revision=key.revision, seen=seen)
-
-
-def _named(path: str) -> Any:
-    neural("torch")
-    module, _, name = path.partition(":")
-    return getattr(importlib.import_module(f"textgauge.models.{module}"), name)

@@ -19,7 +19,7 @@ BARRED: Final = -1e9
 
 
 class Embedding(nn.Module):
-    """The sum of the vectors of a word's features, and a map of its fixed vector if there is one."""
+    """The sum of the vectors of a word's features, and a map of its fixed vector, if any."""
 
     def __init__(self, config: Mapping[str, Any], size: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The k best ways to fill a cell of a chart, from the k best of its parts (Huang and Chiang 2005)."""
+"""The k best ways to fill a chart's cell, from the k best of its parts (Huang and Chiang 2005)."""
 
 from functools import cache
 

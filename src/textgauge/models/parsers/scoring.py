@@ -21,7 +21,7 @@ def score_parses(gold: Iterable[Parsed], found: Iterable[Parsed]) -> dict[str, f
     """UAS and LAS as in the CoNLL 2018 shared task, or labelled brackets as evalb counts them."""
     total = Counter[str]()
     for right, own in zip(gold, found, strict=True):
-        total.update(matches(right, own))
+        total.update(_matches(right, own))
 
     def share(part: float, whole: float) -> float:
         return 100 * part / whole if whole else float("nan")
@@ -39,13 +39,18 @@ def score_parses(gold: Iterable[Parsed], found: Iterable[Parsed]) -> dict[str, f
 
 def errors(gold: Parsed, found: Parsed) -> int:
     """Wrong arcs, or brackets that are missing or spare."""
-    own = matches(gold, found)
+    own = _matches(gold, found)
     if "las" in own:
         return own["words"] - own["las"]
     return own["gold"] + own["found"] - 2 * own["shared"]
 
 
-def matches(gold: Parsed, found: Parsed) -> dict[str, int]:
+def closest(gold: Parsed, ranked: Iterable[tuple[float, Parsed]]) -> Parsed:
+    """The tree that a perfect reranker would choose."""
+    return min((tree for _, tree in ranked), key=lambda tree: errors(gold, tree))
+
+
+def _matches(gold: Parsed, found: Parsed) -> dict[str, int]:
     if isinstance(gold, Sentence) and isinstance(found, Sentence):
         return _arcs(gold, found)
     assert isinstance(gold, Tree)

@@ -90,7 +90,9 @@ class ShiftReduce(DependencyNetwork):
                 totals[i] += value
         return [
             [(total, self.sentence(rows, state.heads[1:], state.labels[1:]))]
-            for rows, state, total in zip(self.tagged(sentences, encoded), states, totals, strict=True)
+            for rows, state, total in zip(
+                self.tagged(sentences, encoded), states, totals, strict=True
+            )
         ]
 
     def _oracle_path(self, gold: Sentence) -> NDArray[np.int32]:

@@ -47,10 +47,13 @@ def learn_tokens(trees: Sequence[Parsed]) -> dict[str, Any]:
     hyphens = lower["-"] > sum(hyphenated.values())
     stopped = (word for word in counts if re.fullmatch(r"[^\W\d]+\.", word))
     return {
+        "english": "n't" in lower or 100 * lower["the"] > lower.total(),
         "hyphens": hyphens,
         "hyphenated": sorted(word for word, n in hyphenated.items() if hyphens and n > 1),
         "abbreviations": sorted(word for word in stopped if counts[word] > counts[word[:-1]]),
-        "elisions": sorted(word for word in lower if re.fullmatch(r"\w+'", word) and lower[word] > 9),
+        "elisions": sorted(
+            word for word in lower if re.fullmatch(r"\w+'", word) and lower[word] > 9
+        ),
         "fused": {form: list(parts) for form, (parts, n) in usual.items() if n > lower[form]},
     }
 
@@ -61,7 +64,9 @@ class Tokenizer:
         self._hyphenated = frozenset(learnt.get("hyphenated", ()))
         self._abbreviations = frozenset(learnt.get("abbreviations", ()))
         self._elisions = frozenset(learnt.get("elisions", ()))
-        self._fused = _FUSED | learnt.get("fused", {})
+        english = learnt.get("english", True)
+        self._fused = (_FUSED if english else {}) | learnt.get("fused", {})
+        self._clitics = _CLITICS if english else ()
 
     def words(self, sentence: str) -> list[str]:
         """
@@ -87,10 +92,10 @@ class Tokenizer:
         ):
             yield found.span()
             return
-        word = sentence[start:end].lower().replace("’", "'")
-        if (elided := word[: word.find("'") + 1]) in self._elisions:
+        word = sentence[start:end].replace("’", "'")
+        if (elided := word[: word.find("'") + 1]).lower() in self._elisions:
             yield start, (start := start + len(elided))
-        split = self._hyphens and word not in self._hyphenated
+        split = self._hyphens and word.lower() not in self._hyphenated
         for piece in re.finditer("[^-]+|-" if split else ".+", sentence[start:end]):
             yield start + piece.start(), start + piece.end()
         if found["stop"]:
@@ -100,7 +105,7 @@ class Tokenizer:
         lower = token.lower().replace("’", "'")
         parts = self._fused.get(lower)
         if parts is None:
-            clitic = next((c for c in _CLITICS if lower.endswith(c) and lower != c), None)
+            clitic = next((c for c in self._clitics if lower.endswith(c) and lower != c), None)
             return (token[: -len(clitic)], token[-len(clitic) :]) if clitic else (token,)
         if "".join(parts) != lower or len(lower) != len(token):
             return tuple(parts)

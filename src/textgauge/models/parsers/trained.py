@@ -1,5 +1,6 @@
 """A parser ready for use: it batches sentences, and takes very long ones in pieces."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
@@ -22,6 +23,7 @@ Decode = Callable[[Sequence[Sequence[str]], int | None], list[Any]]
 
 #: Charts take cubic time, so no more words than this are parsed at once.
 LONGEST: Final = 200
+MOST_TREES: Final = 100
 _WORDS_AT_ONCE: Final = 1500
 _BREAKS: Final = ({".", "!", "?", ";"}, {",", ":"})
 
@@ -43,10 +45,17 @@ class TrainedParser:
     seen: frozenset[int] = field(default=frozenset(), repr=False)
 
     def parse(
-        self, sentences: Sequence[Sequence[str]], warnings: list[str], threads: int | None = None
+        self,
+        sentences: Sequence[Sequence[str]],
+        warnings: list[str] | None = None,
+        threads: int | None = None,
     ) -> list[Parsed]:
-        """A tree over the words of each sentence. None may be empty."""
-        return [own[0][1] for own in self.candidates(sentences, None, warnings, threads)]
+        """A tree over the words of each sentence. Without a list for them, warnings are logged."""
+        own: list[str] = []
+        found = self.candidates(sentences, None, own if warnings is None else warnings, threads)
+        for warning in own:
+            logging.getLogger("textgauge").warning("%s", warning)
+        return [ranked[0][1] for ranked in found]
 
     def candidates(
         self,
@@ -55,10 +64,10 @@ class TrainedParser:
         warnings: list[str],
         threads: int | None = None,
     ) -> list[Ranked]:
-        """Up to k trees of each sentence, or for None just its parse."""
+        """Up to k trees of each sentence, or for None just its parse. No sentence may be empty."""
         if k is not None and not self.ranks:
             raise InputError(
-                f"The parser {self.name} is greedy, and has no list of best trees. Use a model of "
+                f"The parser {self.name} has no list of best trees. Use a model of "
                 "`train biaffine` or `train span-parser`."
             )
         cut = list(map(_pieces, sentences))

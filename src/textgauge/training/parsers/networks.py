@@ -91,7 +91,9 @@ def _train(
         job.warn(*cautions)
         notes = ["The words are the treebank's own, and the tags are predicted."]
         if data.dev:
-            notes.append("The dev sentences chose the epoch, so their figures are a little too good.")
+            notes.append(
+                "The dev sentences chose the epoch, so their figures are a little too good."
+            )
         if not results:
             notes = ["No sentence was held out, so the accuracy is not known."]
         if card:
@@ -136,7 +138,12 @@ class _Parsing(Task[Indices]):
     higher_is_better = True
 
     def __init__(
-        self, kind: str, config: dict[str, Any], vectors: Any, data: Treebank, settings: LoopSettings
+        self,
+        kind: str,
+        config: dict[str, Any],
+        vectors: Any,
+        data: Treebank,
+        settings: LoopSettings,
     ) -> None:
         self.kind, self.config, self.vectors = kind, config, vectors
         self.data, self.settings = data, settings

@@ -11,8 +11,12 @@ from textgauge.training.settings import MANY, LoopSettings, default
 
 @dataclass(frozen=True, kw_only=True)
 class TreebankSettings(LoopSettings):
-    dev_share: float = option(0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5))
-    schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = default("schedule", "linear")
+    dev_share: float = option(
+        0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5)
+    )
+    schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = default(
+        "schedule", "linear"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

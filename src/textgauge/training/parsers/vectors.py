@@ -44,7 +44,9 @@ def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVector
             "treebank, or none."
         )
     splitter = Words((), True, MANY)
-    known = pretrained_vocabulary(source, splitter, train, set(), settings.extra_words, settings.seed)
+    known = pretrained_vocabulary(
+        source, splitter, train, set(), settings.extra_words, settings.seed
+    )
     table = known.vectors.copy()
     table[1:] -= table[1:].mean(axis=0)
     table /= np.linalg.norm(table, axis=1, keepdims=True).clip(min=1e-9)
