@@ -29,7 +29,7 @@ _KINDS: Final = {
     "span-parser": "parsers.networks:train_span_parser",
     "reranker": "parsers.reranker:train_reranker",
 }
-_SWITCHES: Final = ("lower", "fine", "phrases")
+_SWITCHES: Final = ("fine", "phrases")
 
 
 def train(
@@ -76,7 +76,7 @@ def _files(kind: type, data: object, given: Mapping[str, Any], scratch: Path) ->
             continue
         if name in ("dev", "test"):
             read[name] = _paths(value, name, scratch)
-        elif name.endswith("where"):
+        elif name.endswith("where") or name == "lower":
             read[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))
         elif isinstance(value, bool if name in _SWITCHES else str | os.PathLike):
             read[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
