@@ -12,7 +12,7 @@ from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.models.checkpoints import locate
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.parsers.lexicon import plain
-from textgauge.models.word_vectors import vectors_of
+from textgauge.models.word_vectors import WordVectors, vectors_of
 from textgauge.training.parsers.settings import ParserSettings
 from textgauge.training.settings import MANY
 from textgauge.training.vocabulary import pretrained_vocabulary
@@ -29,6 +29,7 @@ class FixedVectors:
 
 def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVectors:
     """Only the main directions of the vectors are kept, which keeps the folder small."""
+    source: WordVectors
     if settings.vectors:
         name, revision = Path(settings.vectors).name, file_digest(settings.vectors)
         source = open_vectors(settings.vectors)
