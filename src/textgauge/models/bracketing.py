@@ -11,6 +11,8 @@ from textgauge.models.runtime import neural
 #: Each kind that gives such trees, as "module:Class" in this package. The class has `read`.
 KINDS: Final = {
     "treernn": "recursive.greedy:GreedyParser",
+    "span-parser": "parsers.loading:SpanBracketer",
+    "reranker": "parsers.loading:SpanBracketer",
 }
 
 

@@ -17,6 +17,10 @@ _KINDS = (
     "rntn",
     "treelstm",
     "reval",
+    "shift-reduce",
+    "biaffine",
+    "span-parser",
+    "reranker",
 )
 
 
