@@ -100,6 +100,9 @@ def test_a_treebank_gives_a_parser(cli, write, tmp_path):
     given = [*flags(learning_rate=0.01, epochs=10), "-o", tmp_path / "m", "-f", "json"]
     (dev,) = cli("train", "treernn", write("a.txt", trees), *given).json["results"]
     assert dev["f1"] == dev["binarised_f1"] > 90
+    assert (
+        "without classes" in cli("train", "rntn", tmp_path / "a.txt", "-o", tmp_path / "n").refusal
+    )
     assert "learnt to parse only" in cli("classify", tmp_path / "m", write("b.txt", ["a"])).refusal
     one, long = load_bracketer(open_model(tmp_path / "m")).trees([["is"], ["not"] * 3000])
     assert (len(one.nodes), len(long.nodes), long.root.end) == (1, 5999, 3000)

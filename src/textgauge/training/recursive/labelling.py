@@ -2,14 +2,19 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
 
 import numpy as np
 
+from textgauge.errors import InputError
+from textgauge.io.content import read_content
 from textgauge.io.files import digest
 from textgauge.io.labelled import Example, sentiment
+from textgauge.io.treebanks import formalism_of
 from textgauge.metrics.options import option
 from textgauge.models.recursive.shapes import Shape, tokens_of
 from textgauge.models.recursive.texts import shapes_of
@@ -62,8 +67,21 @@ def train_treelstm(
     return train_labels("treelstm", settings.cell, data, files, settings, destination)
 
 
+def is_treebank(path: str) -> bool:
+    """Whether its trees have syntax, such as NP, rather than sentiments."""
+    if not Path(path).is_file():
+        return False
+    start = read_content(path)[:10_000].decode("utf-8-sig", "replace")
+    return formalism_of(start, path) is not None and not re.match(r"\s*\(\d", start)
+
+
 def read_sentences(files: LabelledFiles, settings: TreeSettings) -> Labelled:
     """Phrases stay in their trees, rather than being examples of their own."""
+    if files.input_format is None and is_treebank(files.data[0]):
+        raise InputError(
+            f"{files.data[0]} holds parses without classes. Give trees with a sentiment from 0 to "
+            "4 at each node, or labelled texts. `train treernn` learns to parse from brackets."
+        )
     return replace(files, phrases=False).read(
         settings.dev_share, settings.test_share, settings.seed
     )

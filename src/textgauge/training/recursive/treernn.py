@@ -1,17 +1,14 @@
 """Trains a TreeRNN to parse, to label, or both."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from textgauge.errors import InputError
 from textgauge.io.brackets import Tree
-from textgauge.io.content import read_content
 from textgauge.io.labelled import cite
-from textgauge.io.treebanks import formalism_of, phrases_of, tags_of, tree_of
+from textgauge.io.treebanks import phrases_of, tags_of, tree_of
 from textgauge.metrics.options import option
 from textgauge.models.parsers.scoring import score_parses
 from textgauge.models.recursive.shapes import from_brackets
@@ -21,7 +18,7 @@ from textgauge.training.labelled import LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.parsers.treebank import TreebankFiles
 from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
-from textgauge.training.recursive.labelling import read_sentences, train_labels
+from textgauge.training.recursive.labelling import is_treebank, read_sentences, train_labels
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.settings import MANY, default
@@ -46,7 +43,7 @@ class TreeRnnSettings(TreeSettings):
 def train_treernn(
     files: LabelledFiles, settings: TreeRnnSettings, destination: Destination
 ) -> Trained:
-    if settings.learn == "brackets" or (settings.learn is None and _is_treebank(files.data[0])):
+    if settings.learn == "brackets" or (settings.learn is None and is_treebank(files.data[0])):
         return _train_parser(files, settings, destination)
     data = read_sentences(files, settings)
     bare = [one for one in data.train if one.tree is None]
@@ -56,14 +53,6 @@ def train_treernn(
         )
     margin = None if bare or settings.learn == "labels" else settings.margin
     return train_labels("treernn", "treernn", data, files, settings, destination, margin)
-
-
-def _is_treebank(path: str) -> bool:
-    """Whether it has brackets with categories, such as NP, rather than with sentiments."""
-    if not Path(path).is_file():
-        return False
-    start = read_content(path)[:10_000].decode("utf-8-sig", "replace")
-    return formalism_of(start, path) is not None and not re.match(r"\s*\(\d", start)
 
 
 def _train_parser(
