@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tests.support.recursive import node_by_node
@@ -98,6 +99,15 @@ def test_greedy_search_and_its_loss_match_a_plain_version():
     assert min(losses) < -1e-6, "the search must sometimes miss, to test the floor"
     loss = greedy.margin_loss(network, trees, 0.05).item()
     assert loss == pytest.approx(sum(max(0, own) for own in losses))
+
+
+def test_the_loss_on_choices_is_zero_just_where_search_finds_the_gold_tree():
+    rng, network, outcomes = random.Random(5), network_of("treernn", 4), set()
+    for tree in (random_tree(rng, rng.randint(1, 5)) for _ in range(40)):
+        gold = greedy.phrases(tree.shape)
+        right = plain_search(network, tree, gold, 0.05)[0] == gold
+        outcomes.add((right, np.sign(greedy.choice_loss(network, [tree], 0.05).item())))
+    assert outcomes == {(True, 0), (False, 1)}
 
 
 def test_the_target_distribution_has_the_rating_as_its_mean():

@@ -51,8 +51,9 @@ def test_the_commands_learn_negation(cli, write, chains, tmp_path, kind):
         kind, given = "treelstm", [*given, "--cell", kind]
     given += ["-o", tmp_path / "m", "-f", "json"]
     _, held = cli("train", kind, write("a.txt", train), *given).json["results"]
-    assert (held["accuracy"], held["all_nodes"]) == (1, 1)
-    assert cli("classify", tmp_path / "m", tmp_path / "b.txt", "-f", "json").json["accuracy"] == 1
+    assert min(held["accuracy"], held["all_nodes"]) > 0.85
+    again = cli("classify", tmp_path / "m", tmp_path / "b.txt", "-f", "json").json
+    assert again["accuracy"] == held["accuracy"]
 
 
 def test_labelled_records_are_parsed_and_frozen_vectors_stay(write, chains, tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """Greedy parsing with a TreeRNN, and its max-margin loss (Socher et al. 2011)."""
 
 import heapq
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,8 @@ from textgauge.models.folder import ModelFolder
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, TreeNetwork
 from textgauge.models.recursive.shapes import Shape, merged, spaced
+
+Span = tuple[int, int]
 
 
 class Search:
@@ -29,10 +31,15 @@ class Search:
         weights = (join.weight, join.bias, network.merge_score.weight[0])
         self.join, self.bias, self.score = (own.detach().cpu().numpy() for own in weights)
 
-    def best(
-        self, tree: Encoded, gold: Container[tuple[int, int]] = (), margin: float = 0
-    ) -> Encoded:
+    def best(self, tree: Encoded, gold: Container[Span] = (), margin: float = 0) -> Encoded:
         """A tree over the same words. A phrase that is not `gold` scores `margin` more."""
+        gaps = (gap for _, gap, _ in self.merges(tree, gold, margin))
+        return Encoded(merged(tree.shape.tokens, gaps), tree.numbers)
+
+    def merges(
+        self, tree: Encoded, gold: Container[Span], margin: float, *, guided: bool = False
+    ) -> Iterator[tuple[int, int, int]]:
+        """The start, gap and end of each choice. If `guided`, a wrong one is given but not made."""
         cell: Any = self.network.cell
         with torch.no_grad():
             words = torch.tensor(tree.numbers, device=self.network.words.weight.device)
@@ -53,18 +60,18 @@ class Search:
 
         for gap in range(1, count):
             offer(gap)
-        closed: list[int] = []
         while offers:
             _, start, gap, end, state = heapq.heappop(offers)
-            if (starts[gap], ends[gap]) == (start, end):  # else one side has since grown
+            if (starts[gap], ends[gap]) != (start, end):  # one side has since grown
+                continue
+            yield start, gap, end
+            if not guided or (start, end) in gold:
                 states[start], ends[start], starts[end] = state, end, start
-                closed.append(gap)
                 offer(start)
                 offer(end)
-        return Encoded(merged(tree.shape.tokens, closed), tree.numbers)
 
 
-def phrases(shape: Shape) -> set[tuple[int, int]]:
+def phrases(shape: Shape) -> set[Span]:
     return {(node.start, node.end) for node in shape.nodes if node.children}
 
 
@@ -84,6 +91,33 @@ def margin_loss(network: TreeNetwork, gold: Sequence[Encoded], margin: float) ->
     sizes = [len(tree.shape.nodes) for tree in trees]
     of_found, of_gold = torch.stack([own.sum() for own in merges.split(sizes)]).chunk(2)
     return (of_found + margin * states.new_tensor(wrong) - of_gold).clamp(min=0).sum()
+
+
+def choice_loss(network: TreeNetwork, gold: Sequence[Encoded], margin: float) -> Tensor:
+    """The same margin on single choices: by how much wrong merges beat the next right one.
+
+    `margin_loss` alone soon falls to 0, with gold trees that score best but that greedy search
+    cannot find. This is 0 only when it finds them.
+    """
+    search, slips, first = Search(network), [], 0
+    for tree in gold:
+        rows = {(node.start, node.end): first + i for i, node in enumerate(tree.shape.nodes)}
+        wrong: list[tuple[int, int]] = []
+        for start, gap, end in search.merges(tree, rows, margin, guided=True):
+            if (start, end) in rows:
+                slips += [(*pair, rows[start, end]) for pair in wrong]
+                wrong = []
+            else:
+                wrong.append((rows[start, gap], rows[gap, end]))
+        first += len(rows)
+    states, _ = network(gold)
+    left, right, wanted = states[torch.tensor(slips, dtype=torch.int64).view(-1, 3).T]
+    tempting = network.cell.compose(torch.cat([left, right], dim=1))
+    return (network.merge_score(tempting - wanted) + margin).sum()
+
+
+def parsing_loss(network: TreeNetwork, gold: Sequence[Encoded], margin: float) -> Tensor:
+    return margin_loss(network, gold, margin) + choice_loss(network, gold, margin)
 
 
 class GreedyParser(TreeModel):

@@ -181,7 +181,7 @@ class _Labelling(TreeTask):
         self.train, self.dev, self.margin = train, dev, margin
 
     def loss(self, batch: Indices, step: Step) -> Any:
-        from textgauge.models.recursive.greedy import margin_loss
+        from textgauge.models.recursive.greedy import parsing_loss
 
         network, trees = self.network, [self.train[i].tree for i in batch]
         targets = [target for i in batch for target in self.train[i].targets]
@@ -192,7 +192,7 @@ class _Labelling(TreeTask):
             reduction="sum",
         )
         if self.margin is not None:
-            loss = loss + margin_loss(network, trees, self.margin)
+            loss = loss + parsing_loss(network, trees, self.margin)
         return loss / len(batch)
 
     def evaluate(self) -> dict[str, float]:

@@ -125,10 +125,10 @@ class _Parsing(TreeTask):
         self.gold, self.dev, self.margin = gold, dev, settings.margin
 
     def loss(self, batch: Indices, step: Step) -> Any:
-        from textgauge.models.recursive.greedy import margin_loss
+        from textgauge.models.recursive.greedy import parsing_loss
 
         trees = [self.gold["train"][i] for i in batch]
-        return margin_loss(self.network, trees, self.margin) / len(batch)
+        return parsing_loss(self.network, trees, self.margin) / len(batch)
 
     def evaluate(self) -> dict[str, float]:
         return _figures(self.network, self.gold["dev"], self.dev) if self.dev else {}
