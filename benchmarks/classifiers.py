@@ -21,6 +21,7 @@ CNN = {
     "MR": {"patience": 5},
     "SST-2": {"evaluate_every": 500, "patience": 4, "epochs": 4},
 }
+TUNED = {"SST-2": {"patience": None, "epochs": 3, "schedule": "linear"}}
 VDCNN = {"length": 64, "lowercase": False, "batch_size": 64, "schedule": "cosine", "epochs": 10}
 #: The name, the corpus, the floor and the published accuracy.
 RUNS = [
@@ -59,7 +60,7 @@ def trained(model, name, options):
         if model == "vdcnn":
             kind, settings = model, VDCNN
         elif model != "random":
-            settings["vectors"] = options.vectors
+            settings |= {"vectors": options.vectors, **TUNED.get(name, {})}
         start = time.process_time()
         given = corpus(name, options.data) | settings
         tg.train(kind, output=folder, overwrite=True, threads=1, device="cpu", **given)
