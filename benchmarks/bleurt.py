@@ -76,7 +76,8 @@ def tested(folder, rows, test):
 
 
 def pearson(x, y):
-    return np.corrcoef(x, y)[0, 1]
+    """If `x` has the scores of several runs, the mean of their correlations."""
+    return np.corrcoef(x, y)[-1, :-1].mean()
 
 
 def gain(ours, theirs, truth, inputs):
@@ -85,7 +86,9 @@ def gain(ours, theirs, truth, inputs):
     random, draws = np.random.default_rng(0), []
     for _ in range(2000):
         rows = np.concatenate([groups[i] for i in random.integers(len(groups), size=len(groups))])
-        draws.append(pearson(ours[rows], truth[rows]) - pearson(theirs[rows], truth[rows]))
+        draws.append(
+            pearson(ours[..., rows], truth[rows]) - pearson(theirs[..., rows], truth[rows])
+        )
     low, high = np.quantile(draws, [0.025, 0.975])
     return f"{pearson(ours, truth) - pearson(theirs, truth):+.3f} ({low:+.3f} to {high:+.3f})"
 
@@ -99,22 +102,22 @@ def wmt_rows():
     return train, test, np.array([row["ratings"]["da_z"] for row in test])
 
 
-def general(start, share=100):
+def general(start, share=100, seed=0):
     """A smaller share of the inputs is part of a larger one."""
     train = wmt_rows()[0]
     inputs = sorted({row["references"][0] for row in train})
-    Random(0).shuffle(inputs)
+    Random(seed).shuffle(inputs)
     chosen = set(inputs[: len(inputs) * share // 100])
     rows = [row for row in train if row["references"][0] in chosen]
-    name = f"{Path(start).name}-wmt-{share}"
-    return *tuned(name, rows, "da_z", model=str(start)), len(rows)
+    name = f"{Path(start).name}-wmt-{share}" + f"-seed-{seed}" * (seed > 0)
+    return tuned(name, rows, "da_z", model=str(start), seed=seed)
 
 
 def wmt():
     _, test, truth = wmt_rows()
     found = [("chrF", "", np.array(scores(test, "chrf")))]
     for model in (SMALL, PretrainingSettings().model):
-        folder, seconds, _ = general(model)
+        folder, seconds = general(model)
         found.append((f"BLEURT on {model}", f"{seconds:.0f}", tested(folder, test, "de-en")))
     table = [
         (name, f"{pearson(own, truth):.3f}", f"{stats.kendalltau(own, truth)[0]:.3f}", seconds)
@@ -149,11 +152,15 @@ def pretrained():
 def ablation():
     (_, test, truth), table = wmt_rows(), []
     inputs = [row["references"][0] for row in test]
+    runs = {(start, share): [] for share in SHARES for start in (SMALL, pretrained())}
+    for seed in range(options.seeds):
+        for key, found in runs.items():
+            found.append(tested(general(*key, seed)[0], test, "de-en"))
     for share in SHARES:
-        runs = [general(start, share) for start in (SMALL, pretrained())]
-        without, with_ = (tested(folder, test, "de-en") for folder, _, _ in runs)
-        figures = [f"{pearson(own, truth):.3f}" for own in (without, with_)]
-        table.append((f"{share}%, {runs[0][2]}", *figures, gain(with_, without, truth, inputs)))
+        without, with_ = (np.array(runs[start, share]) for start in (SMALL, pretrained()))
+        each = [[pearson(run, truth) for run in own] for own in (without, with_)]
+        figures = [f"{np.mean(own):.3f} ({min(own):.3f} to {max(own):.3f})" for own in each]
+        table.append((f"{share}%", *figures, gain(with_, without, truth, inputs)))
     print_table(["Ratings", "No pre-training", "Pre-trained", "Gain"], table)
 
 
@@ -185,6 +192,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
     parser.add_argument("--work", type=Path, default=cache_folder() / "bleurt-benchmark")
     parser.add_argument("--texts", type=int, default=1024, help="how many give synthetic pairs")
+    parser.add_argument("--seeds", type=int, default=3, help="runs in each cell of the ablation")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
