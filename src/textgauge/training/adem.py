@@ -66,8 +66,8 @@ def train_adem(files: RatedFiles, settings: AdemSettings, destination: Destinati
         task = _Adem(start, vectors, parts, settings)
         fit(task, settings, job)
         model = task.model()
-        results = [
-            {"split": part, "model": name, "rows": len(rows), **_figures(own, vectors[part], rows)}
+        results: list[dict[str, Any]] = [
+            {"split": part, "metric": name, "rows": len(rows)} | _figures(own, vectors[part], rows)
             for part, rows in parts.items()
             if part != "train"
             for name, own in ((KIND, model), ("untrained", start))

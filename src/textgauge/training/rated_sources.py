@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
+from textgauge.io.directions import marked_lower
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.ratings import Sheet
 from textgauge.io.run_files import is_run
@@ -21,7 +22,7 @@ class Opened(NamedTuple):
     corpora: Sequence[Corpus]
     #: None if the corpora hold the ratings.
     ratings: Sheet | str | None
-    #: The ratings that a study says are better when lower.
+    #: The ratings that a study, or its export, says are better when lower.
     lower: Sequence[str]
 
 
@@ -38,9 +39,9 @@ def open_rated(
     else:
         corpora = read_inputs(replace(inputs, rater_lists=True))
     if ratings is None:
-        return Opened(corpora, None, falling(study) if study else ())
+        return Opened(corpora, None, falling(study) if study else marked_lower(paths))
     if not holds_judgements(ratings):
-        return Opened(corpora, ratings, ())
+        return Opened(corpora, ratings, marked_lower([ratings]))
     reading = Reading(fields={"item": join} if join else {})
     study = Source(paths=[ratings], names=names, reading=reading).load()
     return Opened(corpora, sheet_of(study), falling(study))
