@@ -18,7 +18,9 @@ from harness import arguments, best_time, print_table
 
 import textgauge as tg
 from textgauge.io.labelled import Reading, read_examples
+from textgauge.models.bracketing import KINDS
 from textgauge.models.classifiers.loading import find_classifier
+from textgauge.models.folder import is_model, open_model
 from textgauge.models.parsing import DEFAULT_PARSER
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeNetwork
@@ -79,6 +81,9 @@ def on_sentiment(names, options):
         right = classify_examples(find_classifier(model), found, [], 1).labels == wanted
         row = [name, f"{100 * right.mean():.1f}"]
         for parser in options.parsers:
+            if "childsum" in name and is_model(parser) and open_model(parser).kind in KINDS:
+                row.append("needs dependencies")
+                continue
             labels = tg.classify(model, [one.text for one in found], parser=parser).labels
             row.append(f"{100 * np.mean(labels == wanted):.1f}")
         raw.append(row)

@@ -26,7 +26,7 @@ from textgauge.training.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from textgauge.models.recursive.reval import Group
 
-_SICK_HEADER: Final = b"pair_ID\tsentence_A\tsentence_B\trelatedness_score"
+_SICK_FIELDS: Final = (b"sentence_a", b"sentence_b", b"relatedness_score")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,14 +79,18 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
 
 def _as_sick(files: RatedFiles) -> RatedFiles:
     """SICK's files need no flags. The head is symmetric, so either sentence may be the output."""
-    inputs = files.inputs
-    if inputs.hypothesis_fields or not all(
-        Path(path).is_file() and _SICK_HEADER in read_content(path)[:100]
-        for path in inputs.hypotheses
-    ):
+    inputs, first = files.inputs, files.inputs.hypotheses[0]
+    if inputs.hypothesis_fields or inputs.reference_fields or not Path(first).is_file():
         return files
-    fields = {"hypothesis_fields": ("sentence_A",), "reference_fields": ("sentence_B",)}
-    inputs = replace(inputs, input_format="tsv", **fields)  # type: ignore[arg-type]
+    header = read_content(first)[:200].lower().partition(b"\n")[0]
+    if not all(name in header for name in _SICK_FIELDS):
+        return files
+    inputs = replace(
+        inputs,
+        hypothesis_fields=("sentence_A",),
+        reference_fields=("sentence_B",),
+        input_format=inputs.input_format or ("tsv" if b"\t" in header else None),
+    )
     return replace(files, inputs=inputs, rating=files.rating or "relatedness_score")
 
 
