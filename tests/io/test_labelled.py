@@ -19,6 +19,8 @@ def pairs(path, labelled=True, **options):
     ("name", "content", "label"),
     [
         ("a.jsonl", '{"text": "café, ok", "label": 1.0}\n', "1"),
+        ("a.csv", 'text,label\n"café, ok",-10.0\n', "-10"),
+        ("a.jsonl", '{"prediction": "café, ok", "labels": "1.05"}\n', "1.05"),
         ("a.csv", 'Label;Text\r\n x ;"café, ok"\r\n', "x"),
         ("a.txt", "sentence\tlabel\ncafé, ok\tx\n", "x"),
         ("a.train", "HUM:ind café, ok\n\n".encode("latin-1"), "HUM"),
@@ -64,6 +66,18 @@ def test_plain_text_keeps_every_line(write):
 def test_refusals(write, name, content, message):
     with pytest.raises(InputError, match=message):
         pairs(write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.csv", 'text,label\n"a\nb",x\nc,x\n,\nd,x\n', "line 6 follows a row"),
+        ("a.jsonl", '{"text": "the prompt", "generation": "a"}', "'text', 'generation'"),
+    ],
+)
+def test_a_skipped_row_and_a_rival_field_are_named(write, name, content, said):
+    read_examples(str(write(name, content)), Reading(), warnings := [], labelled=False)
+    assert [said in text for text in warnings] == [True]
 
 
 def test_a_folder_must_be_a_polarity_corpus(write, tmp_path):

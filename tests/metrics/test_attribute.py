@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.support.labelled import CNN, VDCNN, simulated
+from tests.support.labelled import CNN, TINY_CNN, VDCNN, simulated
 from tests.support.tiny_models import SIZES, ModelFolder
 
 torch = pytest.importorskip("torch")
@@ -110,6 +110,18 @@ def test_each_segment_may_want_its_own_label(cli, write, field):
     spec = f"attribute:model={CNN},tag={field},measure=accuracy"
     (system,) = cli("score", path, "-m", spec, "--segments", "-f", "json").json["systems"]
     assert system["scores"]["attribute"]["segments"] == [1, 1, 0]
+
+
+def test_a_wanted_label_may_be_long_or_a_number(cli, write, tmp_path):
+    long = "Society & Culture, or anything like it"
+    rows = [row | {"label": 1 if "zebra" in row["text"] else long} for row in simulated(60)]
+    folder = tg.train("cnn", rows, tmp_path / "m", **TINY_CNN, threads=1).folder
+    path = write("a.csv", ["output,label", "zebra,1.0", f'salt,"{long}"', f'zebra,"{long}"'])
+    spec = f"attribute:model={folder},tag=label,measure=accuracy"
+    (system,) = cli("score", path, "-m", spec, "--segments", "-f", "json").json["systems"]
+    assert system["scores"]["attribute"]["segments"] == [1, 1, 0]
+    other = write("b.csv", ["output,label", "zebra,a reference of some length"])
+    assert "no tag 'label'" in cli("score", other, "-m", spec).refusal
 
 
 @pytest.mark.parametrize(

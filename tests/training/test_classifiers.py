@@ -102,6 +102,7 @@ def test_empty_short_and_long_texts_are_trained_on_or_named(tmp_path):
     assert "1 empty text" in said
     assert "first 2,000 words of 1 text" in said
     assert "accuracy is not known" in str(trained)
+    assert "'plain' (12), 'striped' (10)" in str(trained)
 
 
 def parted(write, train, test=None, **options):
@@ -119,6 +120,14 @@ def test_held_out_texts_are_never_trained_on(write):
     )
     assert len(train | dev | test) == len(train) + len(dev) + len(test) == 200
     assert any("overlap" in text and "data, line 1" in text for text in data.warnings)
+
+
+def test_a_number_is_one_class_however_it_is_written_and_a_missing_one_is_named(write):
+    rows = [f"t{i},{label}" for i, label in enumerate(["0", "1", "0.0", "1.0", "NA"] * 4)]
+    data = parted(write, ["text,label", *rows], fine=True)
+    assert data.labels == ("0", "1", "NA")
+    assert any("'NA', on 4 texts" in text for text in data.warnings)
+    assert any("--fine changed nothing" in text for text in data.warnings)
 
 
 def test_trees_train_on_each_distinct_phrase_and_are_tested_on_sentences(write):

@@ -15,11 +15,12 @@ from textgauge.io.formats import format_of, may_be_records
 from textgauge.io.lines import split_lines
 from textgauge.io.records import parse_records
 from textgauge.io.rows import Records
+from textgauge.io.vocabulary import HYPOTHESIS
 
 FORMATS: Final = ("text", "jsonl", "json", "csv", "tsv", "xlsx", "trec", "mr", "trees")
 
-_TEXT_FIELDS: Final = ("text", "sentence", "hypothesis", "output")
-_LABEL_FIELDS: Final = ("label", "class")
+_TEXT_FIELDS: Final = ("text", "sentence", *HYPOTHESIS[0], *HYPOTHESIS[1])
+_LABEL_FIELDS: Final = ("label", "labels", "class")
 _QUESTION: Final = re.compile(r"(([A-Z]+):[a-z]+)\s+(.*)", re.DOTALL)
 _TREC_START: Final = re.compile(r"\s*(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+\s")
 _TREE_START: Final = re.compile(r"\s*\(\d+(\s*\(\d+\s|\s+[^()\s]+\)\s*(\n\(|$))")
@@ -209,9 +210,9 @@ def _from_records(records: Records, reading: Reading, labelled: bool) -> list[Ex
         for i, cell in enumerate(cells):
             if isinstance(cell, list | dict):
                 raise InputError(f"{records.place(i)}: the label is {quoted(cell)}. Give just one.")
-    pairs = enumerate(zip(values.texts(records, text), map(values.label, cells), strict=True))
-    if labelled:
-        _note_splits(records)
+    given_labels = map(values.class_name, cells)
+    pairs = enumerate(zip(values.texts(records, text), given_labels, strict=True))
+    (_note_splits if labelled else _note_gaps)(records)
     return [Example(own, given or None, records.place(i)) for i, (own, given) in pairs]
 
 
@@ -225,6 +226,20 @@ def _field(records: Records, named: str | None, usual: Sequence[str], flag: str)
             f"first was read; {flag} names another."
         )
     return found[0] if found else None
+
+
+def _note_gaps(records: Records) -> None:
+    """A table's empty row is no record, so answers that are pasted beside it would slip."""
+    if not records.tabular or len(records.fields) < 2:  # with one column, the reader has said so
+        return
+    for i, (first, following) in enumerate(pairwise(records.lines)):
+        breaks = sum(cell.count("\n") for cell in records.rows[i].values())
+        if following - first > 1 + breaks * (records.unit == "line"):
+            records.warnings.append(
+                f"{records.place(i + 1)} follows a row that holds no record and gets no label, so "
+                "the labels do not line up with the file's rows from there on."
+            )
+            return
 
 
 def _note_splits(records: Records) -> None:

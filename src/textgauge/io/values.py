@@ -17,6 +17,7 @@ from textgauge.io.rows import Records, plain
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _ITEMS = rf"\s*+(?:(?:{_STRING}|None|nan|NaN|null)[\s,]*+)*+"
 _LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\(\s*{_STRING}\s*,{_ITEMS}\))\s*")
+_DECIMAL = re.compile(r"-?\d{1,9}(\.\d+|(\.\d+)?[eE][+-]0\d)")
 _NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
@@ -110,6 +111,16 @@ def label(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None or value != value else json.dumps(value)
+
+
+def class_name(value: Any) -> str:
+    """A label, where a whole number is the same however a program wrote it.
+
+    >>> [class_name(text) for text in ("7.0", "7.000e+00", "-1", "007", "3.10", "1e5")]
+    ['7', '7', '-1', '007', '3.10', '1e5']
+    """
+    name = label(value)
+    return label(float(name)) if _DECIMAL.fullmatch(name) and float(name).is_integer() else name
 
 
 def labels(records: Records, field: str, remedy: str = "") -> list[str]:

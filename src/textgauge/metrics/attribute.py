@@ -1,6 +1,6 @@
 """Whether outputs have a wanted style, sentiment or topic, as a classifier judges it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, Literal, Self
 
@@ -81,7 +81,8 @@ class Attribute(Metric):
             return [model.column(str(self.label))] * len(corpus)
         if self.tag is None:
             raise InputError(f"{self.name} needs the label to look for. {_WAYS}. {model.choices()}")
-        if self.tag not in corpus.tags:
+        wanted = corpus.tags.get(self.tag) or _among_references(self.tag, model, corpus)
+        if wanted is None:
             known = (
                 f"The tags are {listed(list(corpus.tags), 12)}" if corpus.tags else "There is none"
             )
@@ -90,7 +91,6 @@ class Attribute(Metric):
                 f"{known}. Give --tag {self.tag}=FILE, a field of the records, or tags= in "
                 "tg.evaluate."
             )
-        wanted = corpus.tags[self.tag]
         for label in dict.fromkeys(wanted):
             if model.find(label) is None:
                 segments = corpus.cite([i for i, own in enumerate(wanted) if own == label])
@@ -135,3 +135,11 @@ class Attribute(Metric):
         from textgauge.metrics.explaining.attribute import explain_attribute
 
         return explain_attribute(self, corpus, threads)
+
+
+def _among_references(tag: str, model: Classifier, corpus: Corpus) -> Sequence[str] | None:
+    """A field of these names is read as the references, though it may hold the wanted labels."""
+    if tag.lower() not in ("label", "labels", "target"):
+        return None
+    found = [own[0] if len(own) == 1 else "" for own in corpus.references or ()]
+    return found if any(model.find(label) is not None for label in found) else None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from textgauge.errors import listed, quoted
 from textgauge.io.labelled import cite, cite_among
 from textgauge.metrics.options import option
 from textgauge.models.classifiers.base import Classifier
@@ -116,9 +117,13 @@ def judge(model: Classifier, data: Labelled, job: Session) -> dict[str, Any]:
     notes = ["majority is the accuracy of always giving the commonest training label."]
     if data.dev:
         notes.append("The dev rows chose the epoch, so their figures are a little too good.")
+    if not results:
+        notes = ["No text was held out, so the accuracy is not known."]
+    sizes = Counter(one.label for one in data.train)
+    learned = listed([f"{quoted(label)} ({sizes[label]:,})" for label in data.labels], 12)
     return {
         "results": results,
-        "notes": notes if results else ["No text was held out, so the accuracy is not known."],
+        "notes": [*notes, f"The classes, with their training texts, are {learned}."],
         "card": {"confusions": {"labels": data.labels, **confusions}},
         "seen": data.seen(),
     }

@@ -10,13 +10,15 @@ import numpy as np
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
 from textgauge.io.files import digest
-from textgauge.io.labelled import Example, Reading, cite, phrases_of, read_examples
+from textgauge.io.labelled import Example, Reading, cite, is_fine, phrases_of, read_examples
 from textgauge.models.seen import mark
 from textgauge.run.notices import announce
 from textgauge.training.splits import held_out
 
 _FEW: Final = 100
 _FEWEST_HELD: Final = 10
+#: How R, pandas, databases and spreadsheets write a missing value.
+_MISSING: Final = ("na", "n/a", "#n/a", "<na>", "nan", "null", "\\n")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,8 @@ class LabelledFiles(Reading):
         train = _apart(self._labelled(train), "training", test, "test", notes)
         train = _apart(train, "training", dev, "development", notes)
         labels = _labels(train, [*dev, *test], notes)
+        if self.fine and not (is_fine(labels) or any(one.tree for one in train)):
+            notes.append("--fine changed nothing: only TREC and trees have finer classes.")
         files = {"files": self.data, "dev_files": self.dev, "test_files": self.test}
         origin = {key: list(map(os.path.basename, paths)) for key, paths in files.items() if paths}
         return Labelled(
@@ -161,6 +165,11 @@ def _labels(train: list[Example], held: list[Example], notes: list[str]) -> tupl
     spellings = Counter(label.casefold() for label in labels)
     if alike := [quoted(label) for label in labels if spellings[label.casefold()] > 1]:
         notes.append(f"The labels {listed(alike)} differ only in case, and are separate classes.")
+    if missing := [one for one in train if str(one.label).lower() in _MISSING]:
+        notes.append(
+            f"The label {quoted(missing[0].label)}, on {cite(missing)}, is learned as a class. If "
+            "it stands for a missing label, take those rows out."
+        )
     if len(train) < _FEW:
         notes.append(f"There are only {counted(len(train), 'training text')}. Expect little.")
     elif rare := [quoted(label) for label in labels if counts[label] < 3]:

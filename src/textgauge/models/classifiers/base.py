@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError, listed, nearest, quoted
+from textgauge.io.values import class_name
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,11 @@ class Classifier(ABC):
         return None
 
     def find(self, label: str) -> int | None:
-        """A label's column. Letter case matters only where two labels differ in nothing else."""
+        """A label's column. Letter case, or 1.0 for 1, matters only where nothing else differs."""
         if label in self.labels:
             return self.labels.index(label)
-        alike = [i for i, own in enumerate(self.labels) if own.casefold() == label.casefold()]
+        wanted = class_name(label).casefold()
+        alike = [i for i, own in enumerate(self.labels) if class_name(own).casefold() == wanted]
         return alike[0] if len(alike) == 1 else None
 
     def column(self, label: str, where: str = "") -> int:
