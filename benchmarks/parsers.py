@@ -14,8 +14,9 @@ import textgauge as tg
 from textgauge.io.content import read_text
 from textgauge.io.treebanks import parse_treebank
 from textgauge.models.parsers.loading import load_parser
-from textgauge.models.parsers.scoring import MEASURES, score_parses
+from textgauge.models.parsers.scoring import MEASURES, closest, score_parses
 from textgauge.models.word_vectors import DEFAULT_MODEL
+from textgauge.training.parsers.reranker import RerankerSettings
 
 #: The kind, the corpus, the floor and the settings of each run.
 RUNS = {
@@ -25,7 +26,7 @@ RUNS = {
     "span-reranked": ("reranker", "ptb", None, {"parser": "span-parser"}),
     "biaffine-reranked": ("reranker", "ewt", None, {"parser": "biaffine"}),
     "span-margin": ("span-parser", "ptb", 75, {"model": DEFAULT_MODEL, "loss": "margin"}),
-    "biaffine-crf": ("biaffine", "ewt", 80, {"model": DEFAULT_MODEL, "loss": "crf"}),
+    "biaffine-crf": ("biaffine", "ewt", 80, {"model": DEFAULT_MODEL, "loss": "crf", "epochs": 3}),
 }
 
 
@@ -43,15 +44,17 @@ def files(corpus, options):
 def measure(name, options):
     kind, corpus, floor, settings = RUNS[name]
     (train, dev, test), folder = files(corpus, options), options.work / name
+    base = options.work / settings.get("parser", "")
     record = options.work / f"{name}.json"
     found = json.loads(record.read_text()) if record.exists() else {}
     if not folder.exists():
         if "parser" in settings:
-            settings = {"parser": options.work / settings["parser"]}
+            settings = {"parser": base}
         start = time.process_time()
         trained = tg.train(kind, train, folder, dev=dev, threads=options.threads, **settings)
         found = {"seconds": time.process_time() - start, "dev": trained.results}
     formalism = "dependency" if corpus == "ewt" else "constituency"
+    main = MEASURES[formalism]
     if options.test and "test" not in found:
         gold = [tree for path in test for tree in parse_treebank(read_text(path), path, formalism)]
         parser, words = load_parser(folder), [tree.words for tree in gold]
@@ -59,8 +62,11 @@ def measure(name, options):
         parsed = parser.parse(words, [], options.threads)
         found["speed"] = sum(map(len, words)) / (time.process_time() - start)
         found["test"] = score_parses(gold, parsed)
+        if kind == "reranker":
+            lists = load_parser(base).candidates(words, RerankerSettings.k_best, [], options.threads)
+            found["test"]["before"] = score_parses(gold, [own[0][1] for own in lists])[main]
+            found["test"]["oracle"] = score_parses(gold, map(closest, gold, lists))[main]
     record.write_text(json.dumps(found))
-    main = MEASURES[formalism]
     return [
         name,
         floor or "",
