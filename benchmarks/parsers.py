@@ -63,7 +63,9 @@ def measure(name, options):
         found["speed"] = sum(map(len, words)) / (time.process_time() - start)
         found["test"] = score_parses(gold, parsed)
         if kind == "reranker":
-            lists = load_parser(base).candidates(words, RerankerSettings.k_best, [], options.threads)
+            lists = load_parser(base).candidates(
+                words, RerankerSettings.k_best, [], options.threads
+            )
             found["test"]["before"] = score_parses(gold, [own[0][1] for own in lists])[main]
             found["test"]["oracle"] = score_parses(gold, map(closest, gold, lists))[main]
     record.write_text(json.dumps(found))

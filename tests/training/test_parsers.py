@@ -132,6 +132,7 @@ def test_a_reranker_mends_a_weak_parser(name, suffix, measure, home, cli, tmp_pa
     train(home, name, tmp_path / "weak", steps=12)
     files = [home / f"{part}.{suffix}" for part in ("train", "dev", "test")]
     options = ["--dev", files[1], "--test", files[2], "--learning-rate", 0.3, "--format", "json"]
+    options += ["--threads", 1]
     done = cli(
         "train", "reranker", files[0], "--parser", tmp_path / "weak", "-o", tmp_path / "r", *options
     )

@@ -25,7 +25,7 @@ from textgauge.run.parse import parse_file
 @click.option("--encoding", metavar="NAME", help="If it is not UTF-8.")
 @click.option("--k-best", type=click.IntRange(1, MOST_TREES), metavar="K", help="List K trees.")
 @click.option("--score", is_flag=True, help="Print the accuracy against the trees of INPUT.")
-@click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="All cores by default.")
+@click.option("--threads", type=click.IntRange(1, 1024), metavar="N", help="One by default.")
 @format_option
 def parse(model: str, path: str, format: str, **options: Any) -> None:
     """Print a tree for each sentence, as CoNLL-U or in brackets.

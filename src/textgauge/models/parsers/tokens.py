@@ -9,10 +9,13 @@ from typing import Any, Final, NamedTuple
 from textgauge.io.conllu import Sentence
 from textgauge.io.treebanks import Parsed
 from textgauge.models.parsers.lexicon import plain
+from textgauge.text.ptb_words import ABBREVIATIONS
 
 _CLITICS: Final = ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m")
 #: Treebanks without multiword tokens do not show that these were one token.
 _FUSED: Final = {"cannot": ["can", "not"], "gonna": ["gon", "na"], "wanna": ["wan", "na"]}
+#: For a model that learnt none.
+_ABBREVIATIONS: Final = [f"{word.capitalize()}." for word in ABBREVIATIONS]
 _TOKEN: Final = re.compile(
     r"""(?:https?://|www\.)[^\s<>"]*[\w/] | \w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+
     | (?:[^\W\d_]\.){2,}(?!\w) | -[LR][RSC]B-
@@ -62,7 +65,7 @@ class Tokenizer:
     def __init__(self, learnt: Mapping[str, Any]) -> None:
         self._hyphens = learnt.get("hyphens", False)
         self._hyphenated = frozenset(learnt.get("hyphenated", ()))
-        self._abbreviations = frozenset(learnt.get("abbreviations", ()))
+        self._abbreviations = frozenset(learnt.get("abbreviations", _ABBREVIATIONS))
         self._elisions = frozenset(learnt.get("elisions", ()))
         english = learnt.get("english", True)
         self._fused = (_FUSED if english else {}) | learnt.get("fused", {})
@@ -70,8 +73,8 @@ class Tokenizer:
 
     def words(self, sentence: str) -> list[str]:
         """
-        >>> Tokenizer({}).words("She can't pay $3.50 (yet).")
-        ['She', 'ca', "n't", 'pay', '$', '3.50', '(', 'yet', ')', '.']
+        >>> Tokenizer({}).words("Dr. Lee can't pay $3.50 (yet).")
+        ['Dr.', 'Lee', 'ca', "n't", 'pay', '$', '3.50', '(', 'yet', ')', '.']
         """
         return [word for token in self.tokens(sentence) for word in token.words]
 

@@ -14,7 +14,6 @@ from textgauge.models.batches import in_batches
 from textgauge.models.parsers.tokens import Tokenizer
 from textgauge.models.runtime import inference
 from textgauge.models.seen import mark
-from textgauge.threads import thread_count
 
 #: Trees with their scores, the best first.
 Ranked = list[tuple[float, Parsed]]
@@ -81,7 +80,8 @@ class TrainedParser:
         def run(batch: Sequence[int]) -> list[Ranked]:
             return self.decode([pieces[i] for i in batch], k)
 
-        with inference(thread_count(threads)):
+        # The steps are so small that more threads mostly wait, above all on a busy machine.
+        with inference(threads or 1):
             budget = _WORDS_AT_ONCE // (1 + (k or 1) // 8)
             found = iter(in_batches(list(map(len, pieces)), budget, run))
         return [_joined(list(islice(found, len(own)))) for own in cut]
