@@ -14,6 +14,7 @@ from textgauge.io.labelled import Example
 from textgauge.models.bracketing import load_bracketer
 from textgauge.models.folder import open_model
 from textgauge.models.recursive import shapes
+from textgauge.models.recursive.texts import shapes_of
 from textgauge.training.recursive.labelling import node_labels
 
 pytest.importorskip("torch")
@@ -181,3 +182,11 @@ def test_reval_keeps_the_scale_of_other_ratings(chains, tmp_path):
     assert found["reval"].segments[1] == 0
     assert 50 < found["reval"].segments[0] <= 100
     assert any("was trained on 1 of the 2" in warning for warning in found.warnings)
+
+
+@pytest.mark.parametrize("parser", ["span-parser", "biaffine"])
+def test_a_parser_trained_here_gives_the_trees(parser):
+    texts, name = ["It isn't bad. Rain fell.", "good", " "], str(FORMAT_1 / parser)
+    two, one, empty = shapes_of(texts, [None] * 3, name, binary=True)
+    assert "".join(token.form for token in two.tokens) == "Itisn'tbad.Rainfell."
+    assert (len(two.nodes), len(one.nodes), empty) == (2 * len(two.tokens) - 1, 1, shapes.EMPTY)
