@@ -14,7 +14,8 @@ from textgauge.io.labelled import Example
 from textgauge.models.bracketing import load_bracketer
 from textgauge.models.folder import open_model
 from textgauge.models.recursive import shapes
-from textgauge.models.recursive.texts import shapes_of
+from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.training.recursive.common import TreeTask
 from textgauge.training.recursive.labelling import node_labels
 
 pytest.importorskip("torch")
@@ -114,6 +115,8 @@ def test_a_malformed_tree_names_its_file_and_line(cli, write, tmp_path):
     path = write("a.txt", [*sentiment_trees(2), "(3 (2 not) (1 bad)", NOT_BAD])
     for command in (["train", "rntn", path, "-o", tmp_path / "m"], ["classify", RNTN, path]):
         assert "a.txt, line 3: the tree that starts here lacks" in cli(*command).refusal
+    path = write("c.txt", ["good", "(3 (2 not) (1 bad)"])
+    assert "c.txt, line 2: the tree that" in cli("classify", RNTN, path).refusal
     path = write("b.txt", [NOT_BAD, "(3 (2 not) (1 bad)"])
     assert "segment 2" in cli("score", path, "-m", f"attribute:model={RNTN},label=positive").refusal
 
@@ -190,3 +193,60 @@ def test_a_parser_trained_here_gives_the_trees(parser):
     two, one, empty = shapes_of(texts, [None] * 3, name, binary=True)
     assert "".join(token.form for token in two.tokens) == "Itisn'tbad.Rainfell."
     assert (len(two.nodes), len(one.nodes), empty) == (2 * len(two.tokens) - 1, 1, shapes.EMPTY)
+
+
+def test_asides_are_prose_and_trees_among_prose_get_a_warning():
+    prose = ["(Sorry (not sorry))", "((I agree))", "((so bad))", "(OK (not good))", "( 2 stars)"]
+    assert not any(map(brackets_in, prose))
+    assert all(
+        map(
+            brackets_in,
+            ["(ROOT (UH Yes))", "(s (n I) (v go))", "( (S (NP-sbj Il) (VPinf va) (. .)) )"],
+        )
+    )
+    metric = tg.metric("attribute", model=RNTN, label="positive", parser=TREERNN)
+    for texts, mixed in ((["good", "(2 stars)"], True), ([NOT_BAD, "", "(3 good)"], False)):
+        for found in (tg.classify(RNTN, texts, parser=TREERNN), tg.score(texts, None, metric)):
+            assert any("read as a tree" in warning for warning in found.warnings) == mixed
+
+
+def test_a_training_text_is_known_in_its_brackets():
+    texts = sentiment_trees(3)
+    scored = tg.score(texts, None, tg.metric("attribute", model=RNTN, label="positive"))
+    for found in (scored, tg.classify(RNTN, texts)):
+        assert any("On this overlap" in warning for warning in found.warnings)
+
+
+def test_reval_knows_a_pair_the_other_way_round(chains, tmp_path):
+    pairs = rated_pairs(40)
+    turned = pairs[1] | {"hypothesis": pairs[1]["reference"], "reference": pairs[1]["hypothesis"]}
+    dev = [turned, *rated_pairs(12, 1)]
+    parser = chains(pair[side] for pair in pairs + dev for side in ("hypothesis", "reference"))
+    given = TINY | {"epochs": 1, "parser": parser, "rating": "adequacy", "dev": dev}
+    trained = tg.train("reval", pairs, tmp_path / "m", **given)
+    assert any("the other way round" in warning for warning in trained.warnings)
+    metric = tg.metric("reval", model=trained.folder)
+    found = tg.score([pairs[2]["reference"]], [pairs[2]["hypothesis"]], metric)
+    assert any("was trained on 1 of" in warning for warning in found.warnings)
+
+
+@pytest.mark.parametrize("kind", ["treernn", "rntn", "treelstm", "reval"])
+def test_resuming_gives_the_same_model(kind, write, chains, tmp_path, monkeypatch):
+    given = TINY | {"epochs": 2, "optimizer": "adagrad", "dropout": 0.2, "checkpoint_seconds": 0}
+    data, steps = write("a.txt", sentiment_trees(40)), []
+    if kind == "reval":
+        data = rated_pairs(40)
+        parser = chains(pair[side] for pair in data for side in ("hypothesis", "reference"))
+        given |= {"parser": parser, "rating": "adequacy", "dev_share": 0.3}
+
+    def stop_once(_task, step):
+        steps.append(step.number)
+        if len(steps) == 2:
+            raise KeyboardInterrupt
+
+    whole = tg.train(kind, data, tmp_path / "whole", **given)
+    monkeypatch.setattr(TreeTask, "after_step", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        tg.train(kind, data, tmp_path / "m", **given)
+    assert tg.train(kind, data, tmp_path / "m", **given).revision == whole.revision
+    assert steps == [0, 1, 1, 2, 3]

@@ -16,7 +16,6 @@ from textgauge.models.classifiers.base import Classifier
 from textgauge.models.classifiers.loading import Located, find_classifier
 from textgauge.models.folder import is_model
 from textgauge.models.runtime import Device, Precision
-from textgauge.models.seen import mark
 
 _PROBABILITY, _CHOSEN, _SEGMENTS, _EMPTY, _CUT, _UNKNOWN = range(6)
 _WAYS: Final = "Give label=LABEL, or tag=FIELD for a field that has each segment's own"
@@ -131,7 +130,8 @@ class Attribute(Metric):
                 yield f"{lead} An empty output scores 0, as in {corpus.cite(empty)}."
             for text in model.cautions(rows[:, _CUT], rows[:, _UNKNOWN], corpus.cite):
                 yield f"{lead} {text}"
-            if seen and (met := [i for i, text in enumerate(texts) if mark(text) in seen]):
+            yield from (f"{lead} {text}" for text in model.among_prose(texts, corpus.cite))
+            if met := model.met(texts, seen):
                 yield (
                     f"{lead} The model was trained on the very text of {corpus.cite(met)}. On this "
                     "overlap it is surer than it would be of new text, which favours a system "

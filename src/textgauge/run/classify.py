@@ -82,7 +82,6 @@ def classify_examples(
     located: "Located", examples: Sequence["Example"], warnings: list[str], threads: int | None
 ) -> Classified:
     from textgauge.io.labelled import cite, cite_among
-    from textgauge.models.seen import mark
 
     model, threads, parts = located.load(), thread_count(threads), []
     with progress_bar("Classifying", len(examples)) as advance:
@@ -102,8 +101,9 @@ def classify_examples(
             "This model gives a text several labels or none. The likeliest is shown, however "
             "unlikely it is: go by the probabilities."
         )
-    seen = located.seen()
-    if seen and (met := [one for one in examples if mark(one.text) in seen]):
+    texts = [one.text for one in examples]
+    notes += model.among_prose(texts, partial(cite_among, examples))
+    if met := [examples[i] for i in model.met(texts, located.seen())]:
         notes.append(
             f"The model met {cite(met)} of these in training. On this overlap it is more accurate "
             "than it would be on new text."

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any, Final, Literal, cast
 import numpy as np
 
 from textgauge.errors import InputError
-from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics.options import option
 from textgauge.models.batches import in_batches
-from textgauge.models.checkpoints import locate
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.runtime import neural
-from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors, vectors_of
+from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.text.english import looks_english
 from textgauge.training import vocabulary
 from textgauge.training.classifier import ClassifierSettings, ClassifierTask, judge, model_inputs
@@ -115,12 +113,7 @@ def train_cnn(files: LabelledFiles, settings: CnnSettings, destination: Destinat
 def _source(settings: CnnSettings) -> tuple[WordVectors | None, dict[str, str]]:
     if settings.variant == "random":
         return None, {}
-    if settings.vectors:
-        name, revision = settings.recipe()["vectors"], file_digest(settings.vectors)
-        return open_vectors(settings.vectors), {"vectors": name, "vectors_revision": revision}
-    checkpoint = locate(settings.model or DEFAULT_MODEL)
-    origin = {"vectors": checkpoint.name, "vectors_revision": checkpoint.revision}
-    return vectors_of(checkpoint), origin
+    return vocabulary.chosen_vectors(settings.vectors, settings.model)
 
 
 def _vocabulary(

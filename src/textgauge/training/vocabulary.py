@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError
+from textgauge.io.vector_files import file_digest, open_vectors
+from textgauge.models.checkpoints import locate
 from textgauge.models.classifiers.symbols import Words
-from textgauge.models.word_vectors import WordVectors
+from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors, vectors_of
 
 #: Words without a vector start uniform within this of zero.
 _RANGE: Final = 0.25
@@ -25,6 +28,16 @@ class Vocabulary:
     used: int
     #: The share of the training words that had a vector.
     coverage: float
+
+
+def chosen_vectors(path: str | None, model: str | None) -> tuple[WordVectors, dict[str, str]]:
+    """A file's vectors, or else a model's embeddings, and what the card says of them."""
+    if path:
+        origin = {"vectors": Path(path).name, "vectors_revision": file_digest(path)}
+        return open_vectors(path), origin
+    checkpoint = locate(model or DEFAULT_MODEL)
+    origin = {"vectors": checkpoint.name, "vectors_revision": checkpoint.revision}
+    return vectors_of(checkpoint), origin
 
 
 def random_vocabulary(train: Sequence[str], dimensions: int, seed: int) -> Vocabulary:

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.values import class_name
+from textgauge.models.seen import mark
 
 if TYPE_CHECKING:
     from textgauge.io.labelled import Example
@@ -64,6 +65,26 @@ class Classifier(ABC):
     parser: str | None = None
     #: Whether a text may have several labels or none, so that probabilities do not sum to 1.
     independent: bool = False
+
+    def wording(self, text: str) -> str:
+        """The text, or just its words if it spells out a tree that this model reads."""
+        return text
+
+    def met(self, texts: Sequence[str], seen: set[int]) -> list[int]:
+        """Which of the texts are among the marks of its training."""
+        if not seen:
+            return []
+        forms = ({text, self.wording(text)} for text in texts)
+        return [i for i, own in enumerate(forms) if not seen.isdisjoint(map(mark, own))]
+
+    def among_prose(self, texts: Sequence[str], cite: Callable[[Any], str]) -> Iterator[str]:
+        """Prose such as "(2 stars)" cannot be told from a tree, but by its company."""
+        trees = [i for i, text in enumerate(texts) if self.wording(text) != text]
+        if 0 < len(trees) < sum(bool(text.strip()) for text in texts):
+            yield (
+                f"The brackets of {cite(trees)} were read as a tree, and the word after each "
+                "opening one as a label. If that is prose, write a space after its first bracket."
+            )
 
     @abstractmethod
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:

@@ -15,7 +15,7 @@ from textgauge.models.folder import ModelFolder
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
 from textgauge.models.recursive.shapes import Branch
-from textgauge.models.recursive.texts import shapes_of
+from textgauge.models.recursive.texts import brackets_in, shapes_of
 from textgauge.models.runtime import inference
 
 
@@ -36,11 +36,15 @@ class TreeClassifier(TreeModel, Classifier):
             )
         return super().read(folder)
 
+    def wording(self, text: str) -> str:
+        return tree.text(tree.root) if (tree := brackets_in(text)) else text
+
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
         return self._predict(self._trees(texts, [None] * len(texts)))
 
     def predict_examples(self, examples: Sequence[Example], threads: int) -> Predictions:
-        texts, trees = [one.text for one in examples], [one.tree for one in examples]
+        texts = [one.text for one in examples]
+        trees = [one.tree or brackets_in(one.text, one.place) for one in examples]
         return self._predict(self._trees(texts, trees))
 
     def phrases(self, text: str) -> list[Phrase]:

@@ -27,13 +27,23 @@ def brackets_in(text: str, place: str = "") -> Tree | None:
     if not (meant or _ANY_TREE.match(text)):
         return None
     try:
-        found = [tree for tree in map(plain_tree, parse_trees(text, "")) if tree.words]
+        given = list(parse_trees(text, ""))
+        if not (meant or all(map(_is_no_aside, given))):
+            return None
+        found = [tree for tree in map(plain_tree, given) if tree.words]
         fault = f"there are {len(found)} trees. Give one for each text."
     except InputError as error:
         found, fault = [], str(error).partition(": ")[2]
     if meant and len(found) != 1:
         raise InputError(f"{place or quoted(text)}: {fault}")
     return found[0] if len(found) == 1 else None
+
+
+def _is_no_aside(tree: Tree) -> bool:
+    """Asides such as "(Sorry (not sorry))" and "((I agree))" are well bracketed too."""
+    labels = [node.label for node in tree.nodes]
+    worded = any(map(str.islower, labels)) or any(map(str.islower, labels[-1]))
+    return len(tree.words) > 1 or (len(labels) > 1 and not worded)
 
 
 def shapes_of(

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError
-from textgauge.io.vector_files import file_digest, open_vectors
-from textgauge.models.checkpoints import locate
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.parsers.lexicon import plain
-from textgauge.models.word_vectors import WordVectors, vectors_of
 from textgauge.training.parsers.settings import ParserSettings
 from textgauge.training.settings import MANY
-from textgauge.training.vocabulary import pretrained_vocabulary
+from textgauge.training.vocabulary import chosen_vectors, pretrained_vocabulary
 
 
 @dataclass(frozen=True)
@@ -29,20 +25,14 @@ class FixedVectors:
 
 def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVectors:
     """Only the main directions of the vectors are kept, which keeps the folder small."""
-    source: WordVectors
-    if settings.vectors:
-        name, revision = Path(settings.vectors).name, file_digest(settings.vectors)
-        source = open_vectors(settings.vectors)
-    elif settings.model:
-        checkpoint = locate(settings.model)
-        name, revision, source = checkpoint.name, checkpoint.revision, vectors_of(checkpoint)
-    else:
+    if not (settings.vectors or settings.model):
         return FixedVectors([], np.zeros((1, 0), dtype=np.float32))
+    source, origin = chosen_vectors(settings.vectors, settings.model)
     train = sorted({plain(word).lower() for word in set(words)})
     if not source.look_up(train[:: 1 + len(train) // 1000]).any():
         raise InputError(
-            f"The vectors of {name} lack the training words. Give vectors in the language of the "
-            "treebank, or none."
+            f"The vectors of {origin['vectors']} lack the training words. Give vectors in the "
+            "language of the treebank, or none."
         )
     splitter = Words((), True, MANY)
     known = pretrained_vocabulary(
@@ -56,5 +46,4 @@ def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVector
     warnings = list(source.warnings)
     if known.coverage < 0.5:
         warnings.append(f"Only {known.coverage:.0%} of the training words have a vector.")
-    origin = {"vectors": name, "vectors_revision": revision}
     return FixedVectors(known.words, table.astype(np.float32), origin, tuple(warnings))

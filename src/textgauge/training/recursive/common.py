@@ -8,21 +8,24 @@ from typing import Any, Literal
 import numpy as np
 
 from textgauge.errors import InputError
-from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics.options import option
-from textgauge.models.checkpoints import locate
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.folder import Arrays
 from textgauge.models.parsing import DEFAULT_PARSER
 from textgauge.models.recursive.shapes import Shape, spelling
 from textgauge.models.runtime import neural
-from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors, vectors_of
+from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.stats.correlation import Indices
 from textgauge.text.english import looks_english
 from textgauge.training.session import Session
 from textgauge.training.settings import MANY, LoopSettings, default
 from textgauge.training.task import Task, optimizer_of, shuffled_batches, weights_of
-from textgauge.training.vocabulary import Vocabulary, pretrained_vocabulary, random_vocabulary
+from textgauge.training.vocabulary import (
+    Vocabulary,
+    chosen_vectors,
+    pretrained_vocabulary,
+    random_vocabulary,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,13 +81,8 @@ class Vectors:
         self.settings = settings
         self.source: WordVectors | None = None
         self.origin: dict[str, str] = {}
-        if path := settings.vectors:
-            self.source = open_vectors(path)
-            self.origin = {"vectors": Path(path).name, "vectors_revision": file_digest(path)}
-        elif settings.variant != "random":
-            checkpoint = locate(settings.model or DEFAULT_MODEL)
-            self.source = vectors_of(checkpoint)
-            self.origin = {"vectors": checkpoint.name, "vectors_revision": checkpoint.revision}
+        if settings.variant != "random":
+            self.source, self.origin = chosen_vectors(settings.vectors, settings.model)
 
     def vocabulary(self, train: Sequence[Shape], dev: Sequence[Shape], job: Session) -> Vocabulary:
         settings, splitter = self.settings, Words((), self.settings.lowercase, 0)

@@ -17,7 +17,7 @@ from textgauge.io.labelled import Example, sentiment
 from textgauge.io.treebanks import formalism_of
 from textgauge.metrics.options import option
 from textgauge.models.recursive.shapes import Shape, tokens_of
-from textgauge.models.recursive.texts import shapes_of
+from textgauge.models.recursive.texts import brackets_in, shapes_of
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
 from textgauge.training.classifier import judge
@@ -104,7 +104,7 @@ def train_labels(
     trees = {
         part: shapes_of(
             [one.text for one in own],
-            [one.tree for one in own],
+            [one.tree or brackets_in(one.text, one.place) for one in own],
             settings.parser,
             binary=cell != "childsum",
         )

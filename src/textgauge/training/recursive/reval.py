@@ -12,9 +12,10 @@ from textgauge.io.content import read_content
 from textgauge.metrics.options import option
 from textgauge.models.recursive.texts import grouped_shapes, parser_revision
 from textgauge.models.runtime import neural
+from textgauge.models.seen import mark
 from textgauge.stats.correlation import Array, Indices
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rows
+from textgauge.training.rated import Rows, cite
 from textgauge.training.rated_files import RatedFiles
 from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
 from textgauge.training.result import Trained
@@ -55,6 +56,13 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
             for part, rows in parts.items()
         }
         train, dev = ([one for own in shapes[part] for one in own] for part in ("train", "dev"))
+        turned = _turned(data.train)
+        for part in ("dev", "test"):
+            if met := [row for row in parts.get(part, ()) if row.mark in turned]:
+                job.warn(
+                    f"Training has the two texts of {cite(met)} of the {part} rows the other way "
+                    "round. The model reads both ways alike, so it is too good on those."
+                )
         known = vectors.vocabulary(train, dev, job)
         low, high = data.train.ratings.min().item(), data.train.ratings.max().item()
         low, high = (1.0, 5.0) if 1 <= low < high <= 5 else (low, high)
@@ -74,7 +82,13 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
         ]
         job.warn(*data.doubts(results[-1]["pearson"]))
         notes = ["The dev rows chose the epoch.", *vectors.notes(known)]
-        return job.finish(config, weights, results, notes=notes, seen=data.seen())
+        seen = [*data.seen(), *turned, *_turned(parts["dev"])]
+        return job.finish(config, weights, results, notes=notes, seen=seen)
+
+
+def _turned(rows: Rows) -> set[int]:
+    """The marks that the rows would have if the output and a reference changed places."""
+    return {mark(reference, row.hypothesis) for row in rows for reference in row.references}
 
 
 def _as_sick(files: RatedFiles) -> RatedFiles:
