@@ -11,6 +11,10 @@ from textgauge.io.treebanks import parse_treebank
 from textgauge.models.bracketing import load_bracketer
 from textgauge.models.folder import open_model
 from textgauge.models.parsers.loading import load_parser
+from textgauge.models.parsers.texts import split_text
+from textgauge.models.parsers.tokens import Tokenizer
+from textgauge.training.parsers.networks import _Parsing
+from textgauge.training.parsers.reranker import _Reranking
 
 pytest.importorskip("torch")
 
@@ -179,3 +183,70 @@ def test_a_folder_of_format_1_parses_as_it_did(kind, expected):
     parser = load_parser(FORMAT_1 / kind)
     ((score, _),) = parser.candidates([parser.tokenizer.words(SENTENCE)], None, [])[0]
     assert score == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["tree-crf", "shift-reduce", "span-margin", "reranker"])
+def test_resuming_gives_the_same_parser(name, home, tmp_path, monkeypatch):
+    task = _Reranking if name == "reranker" else _Parsing
+    settings = {"steps": 4, "epochs": 4, "checkpoint_seconds": 0, "threads": 1}
+
+    def run(output):
+        if name != "reranker":
+            return train(home, name, output, dropout=0.2, **settings)
+        parser = FORMAT_1 / "biaffine"
+        return tg.train(name, home / "dev.conllu", output, parser=parser, dev_share=0, **settings)
+
+    whole, loss, calls = run(tmp_path / "whole"), task.loss, []
+
+    def failing_once(self, batch, step):
+        calls.append(step)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return loss(self, batch, step)
+
+    monkeypatch.setattr(task, "loss", failing_once)
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "m")
+    assert run(tmp_path / "m").revision == whole.revision
+    assert len(calls) == 5
+
+
+def test_a_treernn_parses(cli, write):
+    path = write("a.txt", [SENTENCE, "", "cats"])
+    written = cli("parse", FORMAT_1 / "treernn", path).out
+    first, second = parse_treebank(written, "", "constituency")
+    assert (" ".join(first.words), second.words) == ("foxs like the cat with a hat .", ("cats",))
+    found = cli("parse", FORMAT_1 / "treernn", path, "--format", "json").json
+    assert found["sentences"][0]["parses"][0]["score"] is None
+
+
+def test_gold_without_tags_or_relations_gives_no_false_figure(home, cli, write, tmp_path):
+    bare = write("a.conllu", conllu("owls/_/2/_ hoot/_/0/_"))
+    scored = cli("parse", FORMAT_1 / "biaffine", bare, "--score", "--format", "json").json
+    assert "upos" not in scored["scores"][0]
+    assert "2 words with _ for a relation" in scored["warnings"][0]
+    held = ("--dev", home / "dev.conllu", "--test", bare, "--steps", 1, "--threads", 1)
+    done = cli("train", "shift-reduce", home / "train.conllu", *held, "-o", tmp_path / "m")
+    assert "Use UAS" in done.err
+    assert "upos" in done.out
+
+
+def test_an_earlier_lists_scores_are_not_carried_over(cli, write):
+    listed = cli("parse", FORMAT_1 / "reranker", write("a.txt", [SENTENCE]), "--k-best", 1).out
+    path = write("a.conllu", listed)
+    assert cli("parse", FORMAT_1 / "biaffine", path, "--k-best", 1).out.count("# score") == 1
+    assert "# score" not in cli("parse", FORMAT_1 / "biaffine", path).out
+
+
+def test_text_that_starts_like_a_tree_gets_the_remedy(cli, write):
+    path = write("a.txt", ["(See (a b)) and more."])
+    assert "--input text" in cli("parse", FORMAT_1 / "biaffine", path).refusal
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [["(The dog (a pug) barks.)"], ["(It (a) ran.)", "Cats sat."], ["It ran.", '"Go," I said.']],
+)
+def test_closing_marks_stay_with_their_sentence(parts):
+    found = split_text(" ".join(parts), Tokenizer({}))
+    assert [one.comments[0].removeprefix("# text = ") for one in found] == parts

@@ -11,7 +11,7 @@ from textgauge.io.content import decode, read_content, shown
 from textgauge.io.lines import split_lines
 from textgauge.io.treebanks import Parsed, formalism_of, parse_treebank, write_parsed
 from textgauge.models.parsers.loading import load_parser
-from textgauge.models.parsers.scoring import closest, score_parses
+from textgauge.models.parsers.scoring import closest, score_parses, unlabelled
 from textgauge.models.parsers.texts import split_text
 from textgauge.models.parsers.trained import Ranked, TrainedParser, sentence_mark
 from textgauge.results import JSON_FORMAT, Column, Purpose, Table
@@ -19,6 +19,8 @@ from textgauge.run.notices import announce
 
 _TREEBANKS: Final = {"dependency": "conllu", "constituency": "trees"}
 _AT_ONCE: Final = 2000
+_RANK: Final = "# rank = "
+_SCORE: Final = "# score = "
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Parses:
         for _, own in self.sentences:
             for rank, (score, tree) in enumerate(own, start=1):
                 if self.ranked and isinstance(tree, Sentence):
-                    notes = (f"# rank = {rank}", f"# score = {score:.4f}")
+                    notes = (f"{_RANK}{rank}", f"{_SCORE}{score:.4f}")
                     yield write_parsed(replace(tree, comments=(*tree.comments, *notes)))
                 else:
                     yield (f"{score:.4f}\t" if self.ranked else "") + write_parsed(tree)
@@ -72,14 +74,19 @@ def parse_file(
     name, warnings = shown(path), list[str]()
     text = decode(read_content(path), name, encoding, warnings)
     parser = load_parser(model)
-    if input == "auto":
+    if guessed := input == "auto":
         input = _TREEBANKS.get(formalism_of(text, name) or "", "text")
     if score and input != _TREEBANKS[parser.formalism]:
         raise InputError(
             f"--score needs gold trees of the parser's own kind, and {name} was read as {input}. "
             f"Give a file that is read as {_TREEBANKS[parser.formalism]}."
         )
-    given = _read(text, name, input, parser, score)
+    try:
+        given = _read(text, name, input, parser, score)
+    except InputError as error:
+        if guessed and input != "text" and not score:
+            raise InputError(f"{error} If the file is plain text, give --input text.") from error
+        raise
     full = [one for one in given if one.words]
     if score and not full:
         raise InputError(f"{name} has no sentences to score. Give a treebank.")
@@ -118,9 +125,12 @@ def _read(text: str, name: str, input: str, parser: TrainedParser, gold: bool) -
 
 
 def _restored(given: Parsed, ranked: Ranked) -> Ranked:
-    """With the comments and multiword tokens of the input."""
+    """With the comments and multiword tokens of the input, but not an earlier list's scores."""
     if not isinstance(given, Sentence):
         return ranked
+    if any(line.startswith(_RANK) for line in given.comments):
+        kept = (line for line in given.comments if not line.startswith((_RANK, _SCORE)))
+        given = replace(given, comments=tuple(kept))
     return [(s, given.annotated(own) if isinstance(own, Sentence) else own) for s, own in ranked]
 
 
@@ -132,6 +142,7 @@ def _scores(
             f"The parser was trained on {met:,} of the {counted(len(gold), 'sentence')}. On this "
             "overlap it is more accurate than it would be on new text."
         )
+    notes += unlabelled(gold)
     chosen = {"first": [own[0][1] for own in lists]}
     if oracle:
         chosen["oracle"] = list(map(closest, gold, lists))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Final
 
+from textgauge.errors import counted
 from textgauge.io.brackets import Tree
 from textgauge.io.conllu import Sentence
 from textgauge.io.treebanks import Parsed, phrases_of, tags_of
@@ -27,7 +28,7 @@ def score_parses(gold: Iterable[Parsed], found: Iterable[Parsed]) -> dict[str, f
         return 100 * part / whole if whole else float("nan")
 
     if "las" in total:
-        names = ["uas", "las", "upos", *(["lemmas"] if total["lemmatised"] else [])]
+        names = ["uas", "las", *(name for name in ("upos", "lemmas") if total[f"gold {name}"])]
         return {name: share(total[name], total["words"]) for name in names}
     return {
         "precision": share(total["shared"], total["found"]),
@@ -35,6 +36,14 @@ def score_parses(gold: Iterable[Parsed], found: Iterable[Parsed]) -> dict[str, f
         "f1": share(2 * total["shared"], total["found"] + total["gold"]),
         "tags": share(total["tags"], total["words"]),
     }
+
+
+def unlabelled(gold: Iterable[Parsed]) -> list[str]:
+    """A warning if LAS rests on gold arcs that have no relation."""
+    rows = (row for tree in gold if isinstance(tree, Sentence) for row in tree.nodes)
+    bare = sum(row.deprel == "_" for row in rows)
+    said = f"The gold trees have {counted(bare, 'word')} with _ for a relation. Use UAS, not LAS."
+    return [said] if bare else []
 
 
 def errors(gold: Parsed, found: Parsed) -> int:
@@ -68,7 +77,8 @@ def _arcs(gold: Sentence, found: Sentence) -> dict[str, int]:
         "las": sum(a.partition(":")[0] == b.partition(":")[0] for a, b in attached),
         "upos": sum(a.upos == b.upos for a, b in pairs),
         "lemmas": sum(a.lemma in ("_", b.lemma) for a, b in pairs),
-        "lemmatised": sum(a.lemma != "_" for a, _ in pairs),
+        "gold upos": sum(a.upos != "_" for a, _ in pairs),
+        "gold lemmas": sum(a.lemma != "_" for a, _ in pairs),
     }
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from textgauge.errors import InputError, counted, listed
 from textgauge.io.content import read_text, shown
 from textgauge.io.treebanks import Formalism, Parsed, formalism_of, parse_treebank, write_parsed
+from textgauge.models.parsers.scoring import unlabelled
 from textgauge.models.parsers.trained import sentence_mark
 from textgauge.run.notices import announce
 from textgauge.training.splits import held_out, linked
@@ -38,6 +39,7 @@ class TreebankFiles:
         treebank = Treebank(self, train, dev, test, places)
         marks = {sentence_mark(tree.words) for tree in (*dev, *test)}
         treebank.leave_out(lambda tree: sentence_mark(tree.words) in marks, "also held out")
+        treebank.warnings += announce(unlabelled([*dev, *test]))
         if len(treebank.train) < _FEW:
             treebank.warn(
                 f"Training has only {counted(len(treebank.train), 'sentence')}. A useful parser "
