@@ -29,6 +29,7 @@ def server_for(site: Site) -> uvicorn.Server:
     """It has no access log, which would hold addresses and tokens."""
     config = uvicorn.Config(
         application(site),
+        log_config=None,  # its own would close every log handler in the process
         log_level="error",
         access_log=False,
         proxy_headers=False,
