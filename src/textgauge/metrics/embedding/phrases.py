@@ -44,12 +44,6 @@ def same_words(
     return same
 
 
-def word_similarities(vectors: WordVectors, first: Sequence[str], second: Sequence[str]) -> Array:
-    """YiSi-1's: 1 for words that are equal but for case, otherwise the cosine, from 0 to 1."""
-    cosines = directions(vectors, first) @ directions(vectors, second).T
-    return np.clip(cosines, same_words(first, second), 1)
-
-
 def substring_similarities(first: Sequence[str], second: Sequence[str]) -> Array:
     """YiSi-0's: the longest common substring over the mean length, in bytes of UTF-8.
 
