@@ -56,3 +56,12 @@ def target_language(code: object) -> str:
 def tokenizer_for(language: str | None) -> str | None:
     """The tokeniser for a language that splitting at spaces and punctuation does not serve."""
     return _TOKENIZERS.get(language or "")
+
+
+def require_english(name: str, language: str | None) -> None:
+    """For the metric `name`, which knows no other language."""
+    if language not in (None, "en"):
+        raise InputError(
+            f"{name} scores English only, and the language of the outputs was given as "
+            f"{quoted(language)}. Use a metric such as chrf."
+        )

@@ -19,6 +19,7 @@ from textgauge.metrics.semantic.scene_graphs import Fact, SceneGraph
 from textgauge.metrics.semantic.scene_notation import read_graph
 from textgauge.metrics.semantic.scene_rules import scene_facts
 from textgauge.models.parsing import find_parser, parse_texts
+from textgauge.text.languages import require_english
 
 Side = Literal["outputs", "references"]
 
@@ -45,11 +46,7 @@ class Spice(Metric):
 
     @classmethod
     def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
-        if language not in (None, "en"):
-            raise InputError(
-                f"{name} scores English only, and the language of the outputs was given as "
-                f"{quoted(language)}. Use a metric such as chrf."
-            )
+        require_english(name, language)
         return {}
 
     def resource_digest(self) -> str | None:

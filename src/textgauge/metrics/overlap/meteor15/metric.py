@@ -19,6 +19,7 @@ from textgauge.metrics.overlap.meteor15.formula import STAGE_WEIGHTS, parts_of
 from textgauge.metrics.overlap.meteor15.lexicon import Lexicon, lexicon_of
 from textgauge.metrics.paired import PairedMetric, best_rows
 from textgauge.text import named
+from textgauge.text.languages import require_english
 from textgauge.text.tokenizer import Tokenizer
 from textgauge.validation import as_texts
 
@@ -67,11 +68,7 @@ class Meteor15(PairedMetric):
 
     @classmethod
     def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
-        if language not in (None, "en"):
-            raise InputError(
-                f"{name} scores English only, and the language of the outputs was given as "
-                f"{quoted(language)}. Use a metric such as chrf."
-            )
+        require_english(name, language)
         return {}
 
     def resource_digest(self) -> str:
