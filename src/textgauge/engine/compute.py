@@ -1,6 +1,6 @@
 """Computes metrics' statistics over a corpus, a chunk at a time."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,17 +41,26 @@ def _measure_together(
     corpus = metrics[0].in_normal_form(corpus)
     metrics = [metric.fit(corpus, threads) for metric in metrics]
     parts: list[list[Array]] = [[] for _ in metrics]
-    for chunk in _chunks(corpus, metrics[0].chunk_characters):
-        chunk = chunk.sharing_work() if len(metrics) > 1 else chunk
-        for metric, own in zip(metrics, parts, strict=True):
-            own.append(_statistics(metric, chunk, threads))
-            advance(len(chunk) * len(chunk.systems))
+    chunks = _chunks(corpus, metrics[0].chunk_characters)
+    for chunk, found in chunk_statistics(metrics, chunks, threads):
+        for own, rows in zip(parts, found, strict=True):
+            own.append(rows)
+        advance(len(metrics) * len(chunk) * len(chunk.systems))
     for metric, own in zip(metrics, parts, strict=True):
         statistics = own[0] if len(own) == 1 else np.concatenate(own, axis=1)
         own.clear()
         systems = zip(statistics, corpus.systems.values(), strict=True)
         summaries = [metric.summarize(rows, hypotheses) for rows, hypotheses in systems]
         yield Measured(statistics, summaries, list(metric.warnings(corpus, statistics)))
+
+
+def chunk_statistics(
+    metrics: Sequence[Metric], chunks: Iterable[Corpus], threads: int
+) -> Iterator[tuple[Corpus, list[Array]]]:
+    """Each chunk, in order, with every fitted metric's statistics. Chunks are read as needed."""
+    for chunk in chunks:
+        shared = chunk.sharing_work() if len(metrics) > 1 else chunk
+        yield chunk, [_statistics(metric, shared, threads) for metric in metrics]
 
 
 def _statistics(metric: Metric, chunk: Corpus, threads: int) -> Array:
