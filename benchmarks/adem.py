@@ -14,7 +14,7 @@ from harness import arguments, print_table
 import textgauge as tg
 from textgauge.io.options import Inputs
 from textgauge.training.gains import gains
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
 from textgauge.training.splits import folds
 
 SETS = ["grade-dailydialog", "grade-convai2"]

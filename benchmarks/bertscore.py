@@ -9,7 +9,7 @@ import numpy as np
 from harness import arguments, best_time, print_table
 
 import textgauge as tg
-from textgauge.models.encoder import RECENT
+from textgauge.models.encoders.encoder import RECENT
 
 QUALITY = [
     "bertscore",

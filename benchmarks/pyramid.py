@@ -17,8 +17,8 @@ from textgauge.metrics.pyramid.extraction import extract_units
 from textgauge.metrics.pyramid.presence import by_logits, overlaps
 from textgauge.models.checkpoints import locate
 from textgauge.models.entailment import DEFAULT_MODEL, entailment_model
-from textgauge.models.parsing import DEFAULT_PARSER, parse_texts
 from textgauge.models.runtime import Runtime
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, parse_texts
 
 RULES = ("blend", "l3c", "l2c", "p3c", "p2c")
 

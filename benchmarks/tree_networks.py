@@ -21,10 +21,10 @@ from textgauge.io.labelled import Reading, read_examples
 from textgauge.models.bracketing import KINDS
 from textgauge.models.classifiers.loading import find_classifier
 from textgauge.models.folder import is_model, open_model
-from textgauge.models.parsing import DEFAULT_PARSER
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeNetwork
 from textgauge.models.recursive.texts import shapes_of
+from textgauge.models.syntax.parsing import DEFAULT_PARSER
 from textgauge.run.classify import classify_examples
 
 sys.path.insert(0, str(Path(__file__).parents[1]))

@@ -13,7 +13,7 @@ from harness import arguments, print_table
 
 import textgauge as tg
 from textgauge.models.checkpoints import locate
-from textgauge.models.encoder import Encoder
+from textgauge.models.encoders.encoder import Encoder
 from textgauge.models.runtime import Runtime
 from textgauge.models.word_vectors import DEFAULT_MODEL
 

@@ -8,7 +8,7 @@ import textgauge as tg
 from tests.support import shared
 from tests.support.encoders import SMALL, tiny
 from textgauge.metrics.embedding import bertscore_models, similarity
-from textgauge.models.encoder import RECENT
+from textgauge.models.encoders.encoder import RECENT
 
 pytest.importorskip("torch")
 

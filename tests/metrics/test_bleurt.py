@@ -10,7 +10,7 @@ import pytest
 
 import textgauge as tg
 from tests.support.bleurt import BLEURT_WITHOUT_Z, PIECES, SIZES, released, saved, simulated
-from textgauge.models.bleurt_packing import kept_lengths
+from textgauge.models.bleurt.packing import kept_lengths
 from textgauge.models.checkpoints import locate
 
 torch = pytest.importorskip("torch")

@@ -6,7 +6,7 @@ import pytest
 import textgauge as tg
 from tests.support.trees import conllu, text_of
 from textgauge.metrics.semantic.frames import Frame, frames_of
-from textgauge.models.parsing import DEFAULT_PARSER, parse_texts
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, parse_texts
 
 OUTPUTS = ["The dog bit the man.", "She sold her old car on Monday.", "Rain fell."]
 REFERENCES = ["The man bit the dog.", "On Monday she sold the car.", "It rained all night."]

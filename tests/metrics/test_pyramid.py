@@ -13,8 +13,8 @@ from textgauge.metrics.pyramid.extraction import extract_units
 from textgauge.metrics.pyramid.presence import by_logits
 from textgauge.models.checkpoints import locate
 from textgauge.models.entailment import DEFAULT_MODEL, entailment_model
-from textgauge.models.parsing import DEFAULT_PARSER, parse_texts
 from textgauge.models.runtime import Runtime
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, parse_texts
 
 TEXT = "The mayor opened a new bridge on Monday."
 UNITS = ["A bridge was opened.", "It happened on Monday.", "The river flooded the town."]

@@ -9,7 +9,7 @@ import textgauge as tg
 from tests.support.shared import lines
 from tests.support.trees import conllu, text_of
 from textgauge.metrics.semantic.scene_rules import scene_facts
-from textgauge.models.parsing import parse_texts
+from textgauge.models.syntax.parsing import parse_texts
 from textgauge.validation import build_corpus
 
 GRAPHS = "spice:graphs=both"

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import textgauge as tg
 from tests.support.encoders import SMALL, tiny
-from textgauge.models import encoder_network
 from textgauge.models.batches import in_batches
 from textgauge.models.checkpoints import locate
-from textgauge.models.encoder import RECENT, Encoder
-from textgauge.models.encoder_store import Recent
-from textgauge.models.encoder_tokens import Tokens
+from textgauge.models.encoders import network as encoder_network
+from textgauge.models.encoders.encoder import RECENT, Encoder
+from textgauge.models.encoders.store import Recent
+from textgauge.models.encoders.tokens import Tokens
 from textgauge.models.runtime import Runtime
 
 torch = pytest.importorskip("torch")
@@ -129,7 +129,7 @@ def test_a_damaged_cache_changes_no_score(folder, tmp_path):
 
 WRITER = """
 import numpy as np
-from textgauge.models.encoder_store import OnDisk
+from textgauge.models.encoders.store import OnDisk
 disk = OnDisk()
 for n in range(1, 40):
     key, block = bytes([n]), np.full((n, 64), n, dtype=np.float32)

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import textgauge as tg
 from tests.support.shared import lines
 from tests.support.trees import conllu
-from textgauge.models.parsing import DEFAULT_PARSER, find_parser, parse_texts
-from textgauge.models.parsing_labels import to_universal
-from textgauge.models.parsing_spacy import SpacyParser
-from textgauge.models.parsing_trees import ROOT, Parse, Word
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, find_parser, parse_texts
+from textgauge.models.syntax.spacy import SpacyParser
+from textgauge.models.syntax.spacy_labels import to_universal
+from textgauge.models.syntax.trees import ROOT, Parse, Word
 
 DOGS = "Dogs=dog/NOUN/2/nsubj bark/VERB/0/root ./PUNCT/2/punct"
 CATS = "Cats=cat/NOUN/2/nsubj purr/VERB/0/root"

@@ -9,9 +9,9 @@ from tests.support.recursive import node_by_node
 from tests.support.trees import conllu, text_of
 from textgauge.errors import InputError
 from textgauge.io.brackets import parse_trees
-from textgauge.models.parsing_trees import ROOT, Parse, Word
 from textgauge.models.recursive import shapes
 from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.models.syntax.trees import ROOT, Parse, Word
 
 torch = pytest.importorskip("torch")
 

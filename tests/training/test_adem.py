@@ -13,7 +13,7 @@ from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.models.adem import Embedded
 from textgauge.models.folder import open_model
 from textgauge.training.adem import AdemSettings, _Adem, balanced, starting_model
-from textgauge.training.rated import Row, Rows
+from textgauge.training.rated.rows import Row, Rows
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

@@ -11,7 +11,7 @@ import textgauge as tg
 from tests.support.rated import ADEM, BLEND, as_lines, simulated
 from textgauge.training import ridge
 from textgauge.training.gains import gains
-from textgauge.training.rated import Row, Rows
+from textgauge.training.rated.rows import Row, Rows
 
 NEW = simulated(12, seed=1)
 

@@ -13,7 +13,7 @@ from tests.support.rated import as_lines, simulated
 from textgauge.io.options import Inputs
 from textgauge.study.files.archive import archive_text
 from textgauge.training import splits
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from textgauge.corpus import Corpus
 from textgauge.metrics.base import Array
 from textgauge.metrics.neural import unknown_warning
 from textgauge.metrics.options import option
-from textgauge.models.encoder import Encoder, Overflow
-from textgauge.models.encoder_tokens import Tokens
+from textgauge.models.encoders.encoder import Encoder, Overflow
+from textgauge.models.encoders.tokens import Tokens
 from textgauge.text.english import looks_english
 
 #: How many numbers `token_faults` gives.

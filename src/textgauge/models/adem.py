@@ -8,8 +8,8 @@ from typing import Any, Final, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from textgauge.models.encoder import Encoder
-from textgauge.models.encoder_tokens import Tokens
+from textgauge.models.encoders.encoder import Encoder
+from textgauge.models.encoders.tokens import Tokens
 from textgauge.models.folder import ModelFolder
 
 Array = NDArray[np.float64]

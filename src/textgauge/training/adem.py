@@ -13,13 +13,13 @@ from textgauge.metrics.learned.adem import faults_of, sentence_encoder
 from textgauge.metrics.options import option
 from textgauge.models.adem import KIND, AdemModel, Embedded, Exchange, embed
 from textgauge.models.checkpoints import locate
-from textgauge.models.encoder import Encoder
+from textgauge.models.encoders.encoder import Encoder
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Array, Indices
 from textgauge.threads import thread_count
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rows, cite
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
+from textgauge.training.rated.rows import Rows, cite
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
 from textgauge.training.settings import MANY, LoopSettings, default

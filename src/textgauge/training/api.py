@@ -13,7 +13,7 @@ from typing import Any, Final
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.files import AnyPath
 from textgauge.io.options import Inputs
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination
 

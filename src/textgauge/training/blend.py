@@ -18,8 +18,8 @@ from textgauge.run.run import contents
 from textgauge.stats.correlation import Array
 from textgauge.training import ridge
 from textgauge.training.gains import gains
-from textgauge.training.rated import Rows, cite
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
+from textgauge.training.rated.rows import Rows, cite
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
 from textgauge.training.settings import MANY, Settings

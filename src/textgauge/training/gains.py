@@ -9,7 +9,7 @@ from textgauge.stats.correlation import Array, from_moments, moments, standardiz
 from textgauge.stats.metric_tests import paired_bootstrap
 from textgauge.stats.multiple import adjusted
 from textgauge.stats.resampling import interval
-from textgauge.training.rated import LEAST_GROUPS, Rows
+from textgauge.training.rated.rows import LEAST_GROUPS, Rows
 
 _ROUNDS: Final = 2000
 

@@ -12,8 +12,8 @@ import pytest
 import textgauge as tg
 from tests.support.bleurt import PIECES, SIZES, saved, sentences
 from tests.support.tiny_models import UNDECIDED_JUDGE
-from textgauge.models.bleurt_masking import MaskFiller
-from textgauge.models.bleurt_translation import Translator
+from textgauge.models.bleurt.masking import MaskFiller
+from textgauge.models.bleurt.translation import Translator
 from textgauge.models.checkpoints import locate
 from textgauge.models.runtime import Runtime
 from textgauge.training.bleurt import blocks

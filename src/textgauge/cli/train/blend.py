@@ -4,7 +4,7 @@ import click
 
 from textgauge.cli.train.options import rated_options, training_options
 from textgauge.training.blend import DEFAULT_METRICS, BlendSettings, train_blend
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination
 

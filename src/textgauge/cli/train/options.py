@@ -13,7 +13,7 @@ from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError
 from textgauge.metrics.options import Option, spell
 from textgauge.report.escaping import printable
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination
 from textgauge.training.settings import Settings

@@ -22,8 +22,8 @@ from textgauge.metrics.embedding.similarity import nearest_tokens, similarity_of
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
 from textgauge.metrics.neural import model_option
 from textgauge.metrics.options import internal, option
-from textgauge.models.encoder import Encoded
-from textgauge.models.encoder_network import Vectors
+from textgauge.models.encoders.encoder import Encoded
+from textgauge.models.encoders.network import Vectors
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
 

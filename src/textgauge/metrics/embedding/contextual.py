@@ -19,7 +19,7 @@ from textgauge.metrics.encoding import (
 )
 from textgauge.metrics.neural import NeuralMetric
 from textgauge.metrics.options import internal
-from textgauge.models.encoder import Encoded, Encoder, Overflow
+from textgauge.models.encoders.encoder import Encoded, Encoder, Overflow
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
 

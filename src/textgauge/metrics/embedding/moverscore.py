@@ -21,8 +21,8 @@ from textgauge.metrics.embedding.transport import Transport, distances, transpor
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
 from textgauge.metrics.options import internal, option
 from textgauge.models.checkpoints import full_name
-from textgauge.models.encoder import Encoded
-from textgauge.models.encoder_network import Vectors
+from textgauge.models.encoders.encoder import Encoded
+from textgauge.models.encoders.network import Vectors
 
 _MODELS: Final = {"v1": "bert-base-uncased", "v2": "distilbert-base-uncased"}
 _PUNCTUATION: Final = frozenset(string.punctuation)

@@ -10,8 +10,8 @@ from textgauge.errors import InputError
 from textgauge.explanation import Similarity
 from textgauge.metrics.base import Array
 from textgauge.metrics.embedding.phrases import unit
-from textgauge.models.encoder import Encoded, Encoder
-from textgauge.models.encoder_network import Vectors
+from textgauge.models.encoders.encoder import Encoded, Encoder
+from textgauge.models.encoders.network import Vectors
 
 #: For each token, the index of its best partner in the other text, and how good that is.
 Nearest = tuple[NDArray[np.intp], Array]

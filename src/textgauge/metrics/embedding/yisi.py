@@ -26,7 +26,7 @@ from textgauge.metrics.neural import device_option, precision_option
 from textgauge.metrics.options import internal, option
 from textgauge.metrics.paired import PairedMetric, best_rows
 from textgauge.models.checkpoints import locate
-from textgauge.models.encoder import Encoder, Overflow
+from textgauge.models.encoders.encoder import Encoder, Overflow
 from textgauge.models.runtime import Device, Precision, Runtime
 from textgauge.models.word_vectors import DEFAULT_MODEL
 

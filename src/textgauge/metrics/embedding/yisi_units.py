@@ -12,7 +12,7 @@ from textgauge.metrics.base import Array
 from textgauge.metrics.embedding import phrases
 from textgauge.metrics.encoding import FAULTS, token_faults
 from textgauge.metrics.explaining.offsets import locate
-from textgauge.models.encoder import Encoder
+from textgauge.models.encoders.encoder import Encoder
 from textgauge.models.word_vectors import WordVectors
 from textgauge.text.tokenizer import Tokenizer
 

@@ -20,7 +20,7 @@ from textgauge.metrics.embedding.contextual import ContextualMetric
 from textgauge.metrics.embedding.phrases import unit
 from textgauge.metrics.explaining.marking import outputs_of
 from textgauge.metrics.explaining.offsets import locate
-from textgauge.models.encoder import Encoded
+from textgauge.models.encoders.encoder import Encoded
 from textgauge.text.categories import UNSPACED
 
 _SEGMENTS_AT_ONCE: Final = 64

@@ -14,7 +14,7 @@ from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal, option
 from textgauge.models.adem import KIND, AdemModel, Embedded, Exchange, embed
 from textgauge.models.checkpoints import Checkpoint, locate
-from textgauge.models.encoder import Encoder
+from textgauge.models.encoders.encoder import Encoder
 from textgauge.models.runtime import Device, Runtime
 
 _COLUMNS: Final = {"reference": "references", "context": "contexts"}

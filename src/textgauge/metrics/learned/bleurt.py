@@ -14,8 +14,8 @@ from textgauge.metrics.learned.trained import LearnedMetric
 from textgauge.metrics.neural import NeuralMetric, model_option
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
-from textgauge.models.bleurt import BleurtModel, bleurt_model
-from textgauge.models.bleurt_layouts import locate_bleurt
+from textgauge.models.bleurt.layouts import locate_bleurt
+from textgauge.models.bleurt.model import BleurtModel, bleurt_model
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.folder import ModelFolder, is_model, open_model
 from textgauge.text.english import looks_english

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from textgauge.models.parsing_trees import ROOT, Parse
+from textgauge.models.syntax.trees import ROOT, Parse
 
 _ARGUMENTS: Final = ("obj", "iobj", "obl", "nmod", "xcomp", "ccomp", "advcl", "advmod")
 _SUBJECTS: Final = ("nsubj", "csubj", "expl")

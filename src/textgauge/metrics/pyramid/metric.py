@@ -20,8 +20,8 @@ from textgauge.metrics.pyramid.extraction import extract_units
 from textgauge.metrics.pyramid.presence import Presence, by_logits, by_votes
 from textgauge.models.checkpoints import locate
 from textgauge.models.entailment import DEFAULT_MODEL, EntailmentModel, Overflow, entailment_model
-from textgauge.models.parsing import DEFAULT_PARSER, find_parser, parse_texts
 from textgauge.models.runtime import Device, Precision, Runtime
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, find_parser, parse_texts
 from textgauge.text.english import looks_english
 
 _SCORE, _SEGMENTS, _UNITS, _FOUND, _LONG, _CUT_UNIT, _UNKNOWN = range(7)

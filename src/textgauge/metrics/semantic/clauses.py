@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from textgauge.models.parsing_trees import ROOT, Parse
+from textgauge.models.syntax.trees import ROOT, Parse
 
 _RELATIVES: Final = frozenset({"who", "whom", "which", "that"})
 

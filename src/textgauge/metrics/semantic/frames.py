@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from textgauge.metrics.semantic.clauses import resolved, subjects
-from textgauge.models.parsing_trees import ROOT, Parse
+from textgauge.models.syntax.trees import ROOT, Parse
 
 #: MEANT's eight classes; "did" is the predicate's.
 Role = Literal["did", "who", "what", "whom", "when", "where", "why", "how"]

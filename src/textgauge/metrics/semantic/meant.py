@@ -23,7 +23,7 @@ from textgauge.metrics.semantic.frame_files import supplied_frames
 from textgauge.metrics.semantic.frame_matching import NumberedFrame, Phrase, Side
 from textgauge.metrics.semantic.frames import Frame, Role, frames_of
 from textgauge.metrics.semantic.parsed import all_texts, is_foreign, parser_option
-from textgauge.models.parsing import DEFAULT_PARSER, find_parser, parse_texts
+from textgauge.models.syntax.parsing import DEFAULT_PARSER, find_parser, parse_texts
 
 # After the common columns: precision and recall, each of the phrases and then of the frames.
 _PARTS: Final = slice(COLUMNS, COLUMNS + 4)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textgauge.corpus import Corpus
 from textgauge.metrics.options import option
-from textgauge.models.parsing import DEFAULT_PARSER
+from textgauge.models.syntax.parsing import DEFAULT_PARSER
 from textgauge.text.english import looks_english
 
 

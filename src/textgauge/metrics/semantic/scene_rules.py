@@ -6,7 +6,7 @@ from typing import Final
 
 from textgauge.metrics.semantic.clauses import conjuncts, resolved, subjects
 from textgauge.metrics.semantic.scene_graphs import Fact
-from textgauge.models.parsing_trees import ROOT, Parse
+from textgauge.models.syntax.trees import ROOT, Parse
 
 _NOUNS: Final = ("NOUN", "PROPN")
 # In "a lot of X", X is the object and the quantity its attribute.

@@ -18,7 +18,7 @@ from textgauge.metrics.semantic.scene_categories import CATEGORIES, categories_o
 from textgauge.metrics.semantic.scene_graphs import Fact, SceneGraph
 from textgauge.metrics.semantic.scene_notation import read_graph
 from textgauge.metrics.semantic.scene_rules import scene_facts
-from textgauge.models.parsing import find_parser, parse_texts
+from textgauge.models.syntax.parsing import find_parser, parse_texts
 from textgauge.text.languages import require_english
 
 Side = Literal["outputs", "references"]

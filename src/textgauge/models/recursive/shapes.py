@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from textgauge.io.brackets import Node, Tree
 from textgauge.models.classifiers.symbols import Words
-from textgauge.models.parsing_trees import ROOT, Parse
+from textgauge.models.syntax.trees import ROOT, Parse
 
 # A head takes its dependents from the inside out. Where it has one on each side, the lower rank
 # goes first, which gives (with ((a (fine cast)) (of actors))) and (it ((is good) .)).

@@ -11,9 +11,9 @@ from textgauge.io.treebanks import plain_tree
 from textgauge.models.bracketing import KINDS, Bracketer, load_bracketer
 from textgauge.models.folder import ModelFolder, is_model, open_model
 from textgauge.models.parsers.tokens import Tokenizer
-from textgauge.models.parsing import find_parser, parse_texts
 from textgauge.models.recursive import shapes
 from textgauge.models.recursive.shapes import Shape, Token
+from textgauge.models.syntax.parsing import find_parser, parse_texts
 from textgauge.text.segmenters import sentences
 
 # Prose can start with a bracket too, as in "(see above)", but hardly in one of these ways.

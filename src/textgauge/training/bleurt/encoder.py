@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, counted
 from textgauge.metrics.options import option
-from textgauge.models.bleurt_layouts import LENGTH_KEY, Layout, head_of
-from textgauge.models.bleurt_packing import Packed, Packer
+from textgauge.models.bleurt.layouts import LENGTH_KEY, Layout, head_of
+from textgauge.models.bleurt.packing import Packed, Packer
 from textgauge.models.deberta import skip_unused_work
 from textgauge.models.runtime import neural
 from textgauge.training.settings import MANY, LoopSettings, default

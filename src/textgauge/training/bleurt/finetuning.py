@@ -7,8 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from textgauge.metrics.options import option
-from textgauge.models.bleurt import outputs, ratings
-from textgauge.models.bleurt_layouts import (
+from textgauge.models.bleurt.layouts import (
     LOWEST_KEY,
     SIGNALS_KEY,
     TUNED,
@@ -17,15 +16,16 @@ from textgauge.models.bleurt_layouts import (
     is_trained,
     locate_bleurt,
 )
-from textgauge.models.bleurt_packing import Packed
+from textgauge.models.bleurt.model import outputs, ratings
+from textgauge.models.bleurt.packing import Packed
 from textgauge.models.runtime import inference, neural
 from textgauge.stats.correlation import Array
 from textgauge.threads import thread_count
 from textgauge.training.bleurt.encoder import Batch, EncoderSettings, EncoderTask, set_head
 from textgauge.training.bleurt.lineage import describe_start, seen_before
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rated, Rows, cite
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
+from textgauge.training.rated.rows import Rated, Rows, cite
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.task import Step, shuffled_batches

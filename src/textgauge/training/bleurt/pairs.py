@@ -7,7 +7,7 @@ from random import Random
 from typing import Final
 
 from textgauge.errors import InputError, counted
-from textgauge.models.bleurt_masking import MaskFiller
+from textgauge.models.bleurt.masking import MaskFiller
 from textgauge.models.checkpoints import locate
 from textgauge.models.runtime import Runtime
 from textgauge.text.encodable import encodable

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Final, NamedTuple
 
-from textgauge.models.bleurt_translation import Translator
+from textgauge.models.bleurt.translation import Translator
 from textgauge.models.checkpoints import locate
 from textgauge.models.runtime import Runtime
 

@@ -11,8 +11,8 @@ import numpy as np
 from textgauge.errors import InputError, counted, listed, nearest, quoted
 from textgauge.io.files import digest
 from textgauge.metrics.options import option
-from textgauge.models.bleurt import outputs
-from textgauge.models.bleurt_layouts import PRETRAINED, SIGNALS_KEY, Layout, locate_bleurt
+from textgauge.models.bleurt.layouts import PRETRAINED, SIGNALS_KEY, Layout, locate_bleurt
+from textgauge.models.bleurt.model import outputs
 from textgauge.models.runtime import neural
 from textgauge.run.notices import announce
 from textgauge.stats.correlation import Array, by_row

@@ -11,9 +11,9 @@ from textgauge.errors import InputError
 from textgauge.metrics.options import option
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.folder import Arrays
-from textgauge.models.parsing import DEFAULT_PARSER
 from textgauge.models.recursive.shapes import Shape, spelling
 from textgauge.models.runtime import neural
+from textgauge.models.syntax.parsing import DEFAULT_PARSER
 from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.stats.correlation import Indices
 from textgauge.text.english import looks_english

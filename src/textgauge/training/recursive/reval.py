@@ -15,8 +15,8 @@ from textgauge.models.runtime import neural
 from textgauge.models.seen import mark
 from textgauge.stats.correlation import Array, Indices
 from textgauge.training.loop import fit
-from textgauge.training.rated import Rows, cite
-from textgauge.training.rated_files import RatedFiles
+from textgauge.training.rated.files import RatedFiles
+from textgauge.training.rated.rows import Rows, cite
 from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from textgauge.errors import InputError
-from textgauge.models.bleurt_packing import SENTENCEPIECE_FILE, Packer
+from textgauge.models.bleurt.packing import SENTENCEPIECE_FILE, Packer
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.folder import is_model, open_model
 from textgauge.models.runtime import load_model, loading

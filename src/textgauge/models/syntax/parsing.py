@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Final, Protocol
 
 from textgauge.models.folder import WEIGHTS, is_model
-from textgauge.models.parsing_conllu import ConlluParser
-from textgauge.models.parsing_spacy import SpacyParser
-from textgauge.models.parsing_trained import FolderParser
-from textgauge.models.parsing_trees import Parse
+from textgauge.models.syntax.conllu import ConlluParser
+from textgauge.models.syntax.spacy import SpacyParser
+from textgauge.models.syntax.trained import FolderParser
+from textgauge.models.syntax.trees import Parse
 
 DEFAULT_PARSER: Final = "en_core_web_sm"
 

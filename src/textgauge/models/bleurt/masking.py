@@ -8,7 +8,7 @@ from typing import Any, Final
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.encoder_tokens import vocabulary_of
+from textgauge.models.encoders.tokens import vocabulary_of
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
 
 Span = tuple[int, int]

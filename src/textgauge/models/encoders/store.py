@@ -11,7 +11,7 @@ from typing import Final
 import numpy as np
 
 from textgauge.io.cache import cache_folder
-from textgauge.models.encoder_network import Vectors
+from textgauge.models.encoders.network import Vectors
 
 _FILE: Final = "encodings-1.sqlite"  # the number is the format's version
 _PATIENCE: Final = 60  # seconds to wait for another process

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final
 
-from textgauge.models.parsing_trees import ROOT, Parse, Word
+from textgauge.models.syntax.trees import ROOT, Parse, Word
 
 _RENAMED: Final = {
     "acomp": "xcomp",

@@ -12,8 +12,8 @@ from typing import Any, Final, Self
 
 from textgauge.errors import InputError, import_extra, install_command, module_command, quoted
 from textgauge.io.files import digest, read_bytes
-from textgauge.models.parsing_labels import to_universal
-from textgauge.models.parsing_trees import ROOT, Parse, Word
+from textgauge.models.syntax.spacy_labels import to_universal
+from textgauge.models.syntax.trees import ROOT, Parse, Word
 from textgauge.text.encodable import REPLACEMENT, encodable
 
 _PIECE: Final = 5000  # characters that are parsed at once, which bounds the memory

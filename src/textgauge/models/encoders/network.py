@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, quoted
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.encoder_tokens import Ids, load_config, vocabulary_of
+from textgauge.models.encoders.tokens import Ids, load_config, vocabulary_of
 from textgauge.models.runtime import Runtime, load_model, neural
 
 Vectors = NDArray[np.float32]

@@ -9,8 +9,8 @@ from textgauge.io.conllu import Sentence
 from textgauge.models.folder import open_model
 from textgauge.models.parsers.loading import load_parser
 from textgauge.models.parsers.texts import split_text
-from textgauge.models.parsing_conllu import RELATIONS, TAGS, placed, sentence_words
-from textgauge.models.parsing_trees import Parse
+from textgauge.models.syntax.conllu import RELATIONS, TAGS, placed, sentence_words
+from textgauge.models.syntax.trees import Parse
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Final
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.models.seen import mark
 from textgauge.run.correlate.layout import field_of
-from textgauge.training.rated import Row, Rows
+from textgauge.training.rated.rows import Row, Rows
 from textgauge.training.splits import linked
 
 _CONDITION: Final = re.compile(r"([^=!]+)(!?=)([^=].*)", re.DOTALL)

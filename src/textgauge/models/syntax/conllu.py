@@ -9,7 +9,7 @@ from textgauge.errors import InputError, counted, quoted
 from textgauge.io.conllu import Sentence, parse_conllu
 from textgauge.io.content import read_text
 from textgauge.io.files import digest, read_bytes
-from textgauge.models.parsing_trees import ROOT, Parse, Word
+from textgauge.models.syntax.trees import ROOT, Parse, Word
 
 RELATIONS: Final = frozenset(
     {"acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound"}

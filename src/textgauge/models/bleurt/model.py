@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
-from textgauge.models.bleurt_layouts import (
+from textgauge.models.bleurt.layouts import (
     LENGTH_KEY,
     LOWEST_KEY,
     SIGNALS_KEY,
@@ -17,7 +17,7 @@ from textgauge.models.bleurt_layouts import (
     head_of,
     is_trained,
 )
-from textgauge.models.bleurt_packing import Packed, Packer
+from textgauge.models.bleurt.packing import Packed, Packer
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.deberta import skip_unused_work
 from textgauge.models.runtime import Runtime, inference

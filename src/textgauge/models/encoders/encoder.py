@@ -11,9 +11,9 @@ import numpy as np
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.encoder_network import Vectors, network_of
-from textgauge.models.encoder_store import OnDisk, Recent
-from textgauge.models.encoder_tokens import Ids, Tokens, Vocabulary, vocabulary_of
+from textgauge.models.encoders.network import Vectors, network_of
+from textgauge.models.encoders.store import OnDisk, Recent
+from textgauge.models.encoders.tokens import Ids, Tokens, Vocabulary, vocabulary_of
 from textgauge.models.runtime import Runtime, inference
 
 Overflow = Literal["cut", "window"]

@@ -18,9 +18,9 @@ from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored
-from textgauge.training.rated import LEAST_ROWS, Rated, Row, Rows, cite
-from textgauge.training.rated_fields import grouped, input_keys, input_mark, labels_of, matching
-from textgauge.training.rated_sources import open_rated
+from textgauge.training.rated.fields import grouped, input_keys, input_mark, labels_of, matching
+from textgauge.training.rated.rows import LEAST_ROWS, Rated, Row, Rows, cite
+from textgauge.training.rated.sources import open_rated
 
 #: Ends the readers' warnings about comparing systems, which training does not do.
 _OF_COMPARISON: Final = "so their scores are not directly comparable."

@@ -1,0 +1,1 @@
+"""BLEURT's network, and the models that make the pairs of its pre-training."""

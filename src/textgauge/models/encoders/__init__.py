@@ -1,0 +1,1 @@
+"""Contextual token vectors, behind `encoder.Encoder`."""

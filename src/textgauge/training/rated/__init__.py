@@ -1,0 +1,1 @@
+"""Rated outputs to learn from: reading them, and splitting them into parts."""
