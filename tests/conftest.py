@@ -14,6 +14,22 @@ settings.register_profile("thorough", max_examples=3000, **_COMMON)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_finished_chunks():
+    """A chunk that an earlier test or an earlier state of the code finished would hide a fault."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEXTGAUGE_RESUME_MB", "0")
+        yield
+
+
+@pytest.fixture
+def resuming(tmp_path, monkeypatch):
+    """Finished chunks are kept, in a cache of this test's own, whose folder it gives."""
+    monkeypatch.delenv("TEXTGAUGE_RESUME_MB")
+    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real corpora, which is not part of the repository."""

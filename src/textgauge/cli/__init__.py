@@ -41,9 +41,10 @@ def app() -> None:
     """Evaluate generated text. Start with `textgauge demo`."""
 
 
-class _Warnings(logging.Handler):
+class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"warning: {record.getMessage()}", file=sys.stderr)
+        kind = "warning" if record.levelno >= logging.WARNING else "note"
+        print(f"{kind}: {record.getMessage()}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -54,8 +55,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     # POT would otherwise import PyTorch, which takes seconds, for a backend that is never used.
     os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")
-    logger, handler = logging.getLogger("textgauge"), _Warnings()
+    logger, handler = logging.getLogger("textgauge"), _Messages()
+    level = logger.level
     logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="textgauge")
     except InputError as error:
@@ -69,3 +72,4 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)

@@ -44,30 +44,43 @@ def cached(name: str, build: Callable[[], Parts]) -> Cached:
     each replace the file whole, so none can read half of it.
     """
     path = cache_folder() / name
-    if (found := _read(path)) is not None:
+    if (found := read_entry(path)) is not None:
         return Cached(found)
     parts = [memoryview(part).cast("B") for part in build()]
-    try:
-        _write(path, parts)
-    except (OSError, InputError) as error:
-        cause = error.__cause__ or error
-        return Cached(parts, str(getattr(cause, "strerror", None) or cause))
-    return Cached(_read(path) or parts)
+    if failure := write_entry(path, parts):
+        return Cached(parts, failure)
+    return Cached(read_entry(path) or parts)
 
 
-def _write(path: Path, parts: Parts) -> None:
+def write_entry(path: Path, parts: Parts) -> str | None:
+    """Returns the reason why it could not be written, if it could not."""
     pieces: list[bytes | memoryview] = [struct.pack(f"<{len(parts)}Q", *map(len, parts))]
     for part in parts:
         pieces += [part, bytes(-len(part) % _ALIGNMENT)]
     checksum = len(parts)
     for piece in pieces:
         checksum = zlib.crc32(piece, checksum)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        file.writelines([_HEADER.pack(_FORMAT, checksum, len(parts)), *pieces])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            file.writelines([_HEADER.pack(_FORMAT, checksum, len(parts)), *pieces])
+    except (OSError, InputError) as error:
+        cause = error.__cause__ or error
+        return str(getattr(cause, "strerror", None) or cause)
+    return None
 
 
-def _read(path: Path) -> list[memoryview] | None:
+def is_entry(path: Path) -> bool:
+    """Whether this file begins as those do that are written here."""
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_FORMAT)) == _FORMAT
+    except OSError:
+        return False
+
+
+def read_entry(path: Path) -> list[memoryview] | None:
+    """None if it is absent or damaged."""
     try:
         with path.open("rb") as file:
             content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
