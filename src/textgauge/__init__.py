@@ -13,6 +13,7 @@ from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
+from textgauge.rewards.api import reward
 from textgauge.run.api import evaluate, load, score
 from textgauge.run.classify import classify
 from textgauge.run.fitting import fit
@@ -44,6 +45,7 @@ __all__ = [
     "metric",
     "plan_study",
     "probe",
+    "reward",
     "score",
     "study_results",
     "train",

@@ -60,10 +60,11 @@ def chunk_statistics(
     """Each chunk, in order, with every fitted metric's statistics. Chunks are read as needed."""
     for chunk in chunks:
         shared = chunk.sharing_work() if len(metrics) > 1 else chunk
-        yield chunk, [_statistics(metric, shared, threads) for metric in metrics]
+        yield chunk, [fitted_statistics(metric, shared, threads) for metric in metrics]
 
 
-def _statistics(metric: Metric, chunk: Corpus, threads: int) -> Array:
+def fitted_statistics(metric: Metric, chunk: Corpus, threads: int) -> Array:
+    """One fitted metric's statistics, checked for their shape."""
     rows = np.asarray(metric.statistics(chunk, threads), dtype=np.float64)
     if rows.ndim != 3 or rows.shape[:2] != (len(chunk.systems), len(chunk)):
         raise TypeError(

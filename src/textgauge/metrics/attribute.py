@@ -30,6 +30,7 @@ class Attribute(Metric):
 
     scale = (0, 1)
     requires = ()
+    also_reads = ("tags",)
     percent = False
     chunk_characters = 40_000
 

@@ -50,6 +50,8 @@ class Metric(ABC):
     requires: ClassVar[tuple[str, ...]] = ("references",)
     #: Columns of which it needs one, whichever is there.
     requires_any: ClassVar[tuple[str, ...]] = ()
+    #: Columns that it can do without, but that move its scores if they are there.
+    also_reads: ClassVar[tuple[str, ...]] = ()
     #: None if the corpus score is a function of summed statistics; otherwise the reason it is not.
     not_additive: ClassVar[str | None] = None
     #: Whether scores are shown as percentages, which need fewer decimal places.
@@ -105,6 +107,11 @@ class Metric(ABC):
         """A first pass over the whole corpus, for weights such as IDF. It may refuse it."""
         return self
 
+    @property
+    def learns(self) -> bool:
+        """Whether `fit` takes anything from the corpus that moves a segment's score."""
+        return type(self).fit is not Metric.fit
+
     def from_rows(self, rows: Array) -> Array:
         """Each segment's score, in the metric's usual sentence-level form."""
         return self.from_totals(rows)
@@ -121,6 +128,10 @@ class Metric(ABC):
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
         """Whatever about this corpus makes the score mislead, each with its remedy."""
         return ()
+
+    def segment_warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
+        """The warnings for a caller that fitted elsewhere, and uses only the segments' scores."""
+        return self.warnings(corpus, statistics)
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation] | None:
         """For a corpus of one system, what counted in each segment; None if it cannot say.

@@ -62,6 +62,10 @@ class FittedMetric(WordMetric):
             settings["spm_model"] = model
         return settings
 
+    @property
+    def learns(self) -> bool:
+        return self.counts is None
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         if self.counts:
             return replace(self, fitted=self._read(self.counts))

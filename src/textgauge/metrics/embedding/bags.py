@@ -83,6 +83,10 @@ class BagMetric(VectorMetric, PairedMetric):
     def worst(self) -> float:
         return self.scale[0 if self.higher_is_better else 1]
 
+    @property
+    def learns(self) -> bool:
+        return False
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         for segment, *texts in coverage.long_pairs(corpus) if self.quadratic else ():
             first, second = (len(bag.points) for bag in self.bags(texts))

@@ -103,6 +103,10 @@ class BertScore(ContextualMetric[_Bag]):
         assert self.layer is not None
         return [self.layer]
 
+    @property
+    def learns(self) -> bool:
+        return self.idf or self.baseline == _FROM_REFERENCES
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         references, fitted = corpus.test_set.references, super().fit(corpus, threads)
         assert references is not None

@@ -75,6 +75,10 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
             cache=bool(self.cache),
         )
 
+    @property
+    def learns(self) -> bool:
+        return self.idf
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         references, fitted = corpus.test_set.references, replace(self, fitted_encoder=self.encoder)
         assert references is not None

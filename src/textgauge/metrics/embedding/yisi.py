@@ -114,6 +114,10 @@ class Yisi(VectorMetric, PairedMetric):
         runtime = Runtime.choose(self.device, self.precision)
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
+    @property
+    def learns(self) -> bool:
+        return self.idf
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         held = self._paired(corpus.test_set).references
         assert held is not None

@@ -76,6 +76,10 @@ class Faithfulness(NeuralMetric):
         tabled = any(corpus.tables is not None for corpus in corpora)
         return replace(self, against="tables" if tabled else "sources", guessed=True)
 
+    @property
+    def learns(self) -> bool:
+        return False
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         return self.settled([corpus])
 

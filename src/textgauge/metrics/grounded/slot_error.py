@@ -61,9 +61,10 @@ class SlotError(Metric):
         return replace(self, finder=SlotFinder((*own, *others), self._synonyms()))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
-        finder, tables = self._finder(corpus), _tables(corpus)
+        fitted, tables = self._finder(corpus), _tables(corpus)
         rows = np.zeros((len(corpus.systems), len(corpus), _TURNS + 1))
         for i, table in enumerate(tables):
+            finder = fitted.knowing(table)
             turns = (
                 [finder.audit(t, table) for t in corpus.contexts[i]] if corpus.contexts else None
             )

@@ -69,6 +69,7 @@ class SlotFinder:
     """Knows the values of some tables, the built-in wordings and the user's."""
 
     def __init__(self, tables: Iterable[Table], synonyms: Synonyms) -> None:
+        self._synonyms = synonyms
         self._phrases: defaultdict[str, set[Slot]] = defaultdict(set)
         records = {record for table in tables for record in table}
         self._slots = {record: Slot.of(*record[-2:]) for record in records}
@@ -83,6 +84,12 @@ class SlotFinder:
         self._addable |= set(map(wordings.slot_name, synonyms))
         self._in_order = sorted(self._phrases)
         self._names = self._addable | {slot.name for slot in self._slots.values()}
+
+    def knowing(self, table: Table) -> "SlotFinder":
+        """A finder that can audit this table too. This one stays as it is."""
+        if all(record in self._slots for record in table):
+            return self
+        return SlotFinder([tuple(self._slots), table], self._synonyms)
 
     def _learn_synonyms(self, synonyms: Synonyms) -> None:
         for attribute, values in synonyms.items():

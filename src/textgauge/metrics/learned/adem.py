@@ -49,6 +49,10 @@ class Adem(TrainedMetric):
         if config := self.known_config():
             self._set(requires=tuple(_COLUMNS[s] for s in _COLUMNS if s in config["terms"]))
 
+    @property
+    def learns(self) -> bool:
+        return False
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         folder = self.folder()
         name, revision = folder.config["encoder"], folder.config["encoder_revision"]

@@ -64,6 +64,10 @@ class Blend(TrainedMetric):
             for metric in self._metrics():
                 metric.check_inputs(corpus)
 
+    @property
+    def learns(self) -> bool:
+        return any(metric.learns for metric in self._metrics())
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         with self._within():
             metrics = [m.pinned().fit(m.in_normal_form(corpus), threads) for m in self._metrics()]

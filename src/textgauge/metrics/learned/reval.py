@@ -37,6 +37,10 @@ class Reval(TrainedMetric):
             return None
         return digest((self.folder().revision + parser_revision(self._parser())).encode())
 
+    @property
+    def learns(self) -> bool:
+        return False
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         neural("torch")
         from textgauge.models.recursive.reval import RevalModel

@@ -125,7 +125,7 @@ class Bleu(WordMetric):
 
         return explain_bleu(self, corpus, threads)
 
-    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+    def segment_warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
         assert corpus.references is not None
         if not statistics[..., 1].all():
@@ -135,6 +135,9 @@ class Bleu(WordMetric):
                     f"{self.name}: a reference has no tokens in {corpus.cite(faulty)}, and its "
                     "length of 0 cancels the brevity penalty there. Take it out."
                 )
+
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        yield from self.segment_warnings(corpus, statistics)
         if self.effective_order or self.smooth == "add-k":
             return
         assert self.order is not None

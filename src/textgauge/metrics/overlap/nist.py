@@ -66,6 +66,9 @@ class Nist(FittedMetric):
 
         return explain_nist(self, corpus, threads)
 
+    def segment_warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        return super().warnings(corpus, statistics)
+
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
         if len(corpus) == 1 and self.counts is None:

@@ -103,6 +103,10 @@ class Parent(FittedMetric):
         table = _native.count_cooccurrences(self._with_tables(corpus, [], names=True))
         return Counts(self.family, self.settings(), len(corpus.references.texts), table)
 
+    @property
+    def learns(self) -> bool:
+        return False  # its counts come from a file alone
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         if self.entailment == "overlap":
             return self

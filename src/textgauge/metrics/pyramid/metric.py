@@ -48,6 +48,7 @@ class Pyramid(Metric):
     result says how.
     """
 
+    also_reads = ("units", "unit_weights")
     chunk_characters = 40_000
     itemizes = True
 
@@ -127,6 +128,10 @@ class Pyramid(Metric):
         units = self.units or ("given" if given else "extracted")
         presence = self.presence or ("labels" if labelled else "blend")
         return replace(self, units=units, presence=presence)
+
+    @property
+    def learns(self) -> bool:
+        return False
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
         return self.settled([corpus])

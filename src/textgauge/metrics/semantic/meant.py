@@ -91,6 +91,10 @@ class Meant(VectorMetric):
         check_together(super().digests, lambda: find_parser(self.parser))
         return [*super().digests(), find_parser(self.parser).revision]
 
+    @property
+    def learns(self) -> bool:
+        return self.idf or self.beta > 0  # the roles' weights
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
         assert corpus.test_set.references is not None
         texts, tokenizer = corpus.test_set.references.texts, self.tokenizer()

@@ -1,0 +1,1 @@
+"""Metrics as training signals: for reinforcement learning, TRL and the transformers Trainer."""
