@@ -16,7 +16,8 @@ nanobind_add_module(_native NOMINSIZE ${sources})
 target_link_libraries(_native PRIVATE Threads::Threads)
 
 if(NOT MSVC)
-  target_compile_options(_native PRIVATE -Wall -Wextra)
+  # On arm64 compilers fuse a * b + c by default, which rounds otherwise and could break a tie.
+  target_compile_options(_native PRIVATE -Wall -Wextra -ffp-contract=off)
 endif()
 
 if(TEXTGAUGE_SANITIZE)

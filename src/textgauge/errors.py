@@ -62,19 +62,22 @@ def check_together(*checks: Callable[[], object]) -> None:
         raise InputError(" ; also: ".join(messages))
 
 
-def module_command(arguments: str) -> str:
+def module_command(*arguments: str) -> str:
     """A command for this very Python: a bare `pip` may belong to another environment."""
     import shlex
     import shutil
     from pathlib import Path
+    from subprocess import list2cmdline
 
     is_active = Path(shutil.which("python") or "").parent == Path(sys.executable).parent
-    return f"{'python' if is_active else shlex.quote(sys.executable)} -m {arguments}"
+    python = "python" if is_active else sys.executable
+    # Windows' shell takes single quotes for part of the name.
+    return (list2cmdline if sys.platform == "win32" else shlex.join)([python, "-m", *arguments])
 
 
 def install_command(*extras: str) -> str:
     """pip takes the extras from the installed textgauge, so this works without the clone."""
-    return module_command(f"pip install 'textgauge[{','.join(extras)}]'")
+    return module_command("pip", "install", f"textgauge[{','.join(extras)}]")
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

@@ -55,7 +55,7 @@ class SpacyParser:
         except (OSError, ValueError, ImportError, KeyError) as error:
             raise InputError(
                 f"spaCy could not load the pipeline in {self.folder} ({quoted(str(error), 200)}). "
-                f"Install it again with: {module_command('spacy download NAME')}"
+                f"Install it again with: {module_command('spacy', 'download', 'NAME')}"
             ) from error
         labels = pipeline.get_pipe("parser").labels if pipeline.has_pipe("parser") else ()
         if "nsubj" not in labels or not any("lemma" in name for name in pipeline.pipe_names):
@@ -89,7 +89,7 @@ def _folder(name: str) -> Path:
     extra = "" if importlib.util.find_spec("spacy") else f"{install_command('parse')} && "
     raise InputError(
         f"The spaCy pipeline {name} is not installed. Install it with: {extra}"
-        + module_command(f"spacy download {name}")
+        + module_command("spacy", "download", name)
     )
 
 
