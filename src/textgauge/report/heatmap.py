@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from textgauge.errors import InputError
+from textgauge.errors import InputError, import_extra
 from textgauge.explanation import Similarity
 from textgauge.io.files import AnyPath, replacing
 from textgauge.report.escaping import printable
@@ -40,13 +40,17 @@ def format_of(path: AnyPath) -> str:
             f"Cannot tell what to write to {path}. End its name in .png, .svg or .pdf, or in .json "
             "for the numbers."
         )
+    if kind != "json":
+        _matplotlib()
     return kind
 
 
-def _styled() -> Any:
-    import matplotlib
+def _matplotlib() -> Any:
+    return import_extra("matplotlib", extra="plots", purpose="A heat map")
 
-    return matplotlib.rc_context(_STYLE)
+
+def _styled() -> Any:
+    return _matplotlib().rc_context(_STYLE)
 
 
 def draw(panels: Sequence[Panel]) -> "Figure":

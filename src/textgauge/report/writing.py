@@ -1,5 +1,6 @@
 """A report's files."""
 
+import importlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class Targets:
                     f"Cannot write the sample to {self.sample}. End the name in {endings}."
                 )
         if self.plots is not None:
+            importlib.import_module("textgauge.report.plots")  # for its refusal without the extra
             folder = Path(self.plots)
             if folder.exists() and not folder.is_dir():
                 raise InputError(f"Cannot put plots in {folder}: it is a file. Name a folder.")
@@ -44,7 +46,7 @@ def write(content: Content, targets: Targets) -> tuple[list[Path], list[str]]:
         _save(sample.WRITERS[Path(targets.sample).suffix.lower()](content), targets.sample)
     if targets.plots is None:
         return [], []
-    from textgauge.report.figures import save_figures
+    from textgauge.report.plots.figures import save_figures
 
     Path(targets.plots).mkdir(exist_ok=True)
     return save_figures(content, Path(targets.plots))

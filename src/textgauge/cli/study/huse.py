@@ -55,7 +55,7 @@ def huse(
     read = tuple(str(path) for path in (*ratings.paths, logprobs) if path)
     check_targets(Inputs(hypotheses=read), plot, export)
     if plot is not None:
-        from textgauge.report.figures import figure_format
+        from textgauge.report.plots.figures import figure_format
 
         figure_format(plot)
     rated = ratings.load()

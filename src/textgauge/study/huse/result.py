@@ -66,7 +66,7 @@ class Huse(Displayable):
 
     def plot(self, path: AnyPath) -> None:
         """Draw the texts and the classifier's regions, as .png, .svg or .pdf."""
-        from textgauge.report.huse import save_huse
+        from textgauge.report.plots.huse import save_huse
         from textgauge.stats.huse import taken_for_model
 
         save_huse(

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure as Picture
 
 from textgauge.io.files import AnyPath
-from textgauge.report.figures import save_figure
+from textgauge.report.plots.figures import save_figure
 from textgauge.stats.score_table import Array, Mask
 
 #: Label, marker, ink and the tint of its region. The shapes tell them apart without colour.
