@@ -1,0 +1,34 @@
+"""What `generate` needs of a model."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from textgauge.corpus import Table
+
+if TYPE_CHECKING:
+    from textgauge.decoding.problem import Problem
+
+#: What a model makes of one input.
+Prepared = TypeVar("Prepared")
+
+
+class Generator(Protocol[Prepared]):
+    #: Changes whenever its outputs could.
+    revision: str
+    #: The most new tokens, unless the user says.
+    default_limit: int
+
+    def prepare(self, source: str | Table) -> Prepared:
+        """Tokenise an input, or refuse it. The caller adds its place to the message."""
+
+    def length(self, prepared: Prepared) -> int:
+        """In tokens."""
+
+    def room(self, prepared: Prepared) -> int | None:
+        """The most new tokens that can follow, if the model has a limit."""
+
+    def problem(self, batch: Sequence[Prepared], limit: int, *, attention: bool) -> "Problem":
+        """These inputs as a search sees them. `attention` asks for weights over the source."""
+
+    def text(self, prepared: Prepared, tokens: Sequence[int]) -> str:
+        """What these new tokens spell. They include no end token."""
