@@ -9,7 +9,7 @@ import textgauge as tg
 from tests.support.labelled import TINY_CNN, TINY_VDCNN, WORDS, simulated
 from tests.support.tiny_models import UNDECIDED_JUDGE
 from textgauge.models.folder import open_model
-from textgauge.training import cnn
+from textgauge.training.classifiers import cnn
 from textgauge.training.labelled import LabelledFiles
 
 pytest.importorskip("torch")

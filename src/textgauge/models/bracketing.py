@@ -1,7 +1,7 @@
 """Constituency trees from a folder that `textgauge train` wrote."""
 
-import importlib
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Final, Protocol, cast
 
 from textgauge.io.brackets import Tree
@@ -23,6 +23,5 @@ class Bracketer(Protocol):
 
 def load_bracketer(folder: ModelFolder) -> Bracketer:
     neural("torch")
-    module, _, name = KINDS[folder.kind].partition(":")
-    kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    kind = resolve_name(f"{__package__}.{KINDS[folder.kind]}")
     return cast(Bracketer, kind.read(folder))

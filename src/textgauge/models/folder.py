@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
@@ -57,6 +58,14 @@ class ModelFolder:
         """The data, settings and held-out results of its training."""
         return _object(self.name, self.path / CARD)
 
+    @contextmanager
+    def fitting(self) -> Iterator[None]:
+        """Around the building of a network from the config, and the loading of its weights."""
+        try:
+            yield
+        except (KeyError, TypeError, RuntimeError) as error:
+            raise self.damaged("its weights do not fit its config") from error
+
     def damaged(self, reason: str) -> InputError:
         return _damaged(self.name, reason)
 
@@ -64,6 +73,11 @@ class ModelFolder:
 def is_model(path: AnyPath) -> bool:
     """Whether a name is meant as one of these folders, rather than as a model of transformers."""
     return os.path.isfile(os.path.join(path, MANIFEST))  # noqa: PTH113, PTH118 (any name is safe)
+
+
+def is_or_was_model(path: AnyPath) -> bool:
+    """Also true of one that has lost its manifest, so that `open_model` gets to say so."""
+    return is_model(path) or os.path.isfile(os.path.join(path, WEIGHTS))  # noqa: PTH113, PTH118
 
 
 def open_model(path: AnyPath, *kinds: str) -> ModelFolder:

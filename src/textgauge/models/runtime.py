@@ -96,6 +96,11 @@ def loading(checkpoint: Checkpoint) -> Iterator[Any]:
             logs.enable_progress_bar()
 
 
+def load_config(checkpoint: Checkpoint) -> Any:
+    with loading(checkpoint) as transformers:
+        return transformers.AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
+
+
 def load_tokenizer(checkpoint: Checkpoint, **options: object) -> Any:
     with loading(checkpoint) as transformers:
         return transformers.AutoTokenizer.from_pretrained(

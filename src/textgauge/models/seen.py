@@ -35,11 +35,15 @@ def as_array(marks: Iterable[int]) -> NDArray[np.uint64]:
     return np.array(sorted(set(marks)), dtype=np.uint64)
 
 
+def trained_on(model: ModelFolder) -> set[int]:
+    """The marks of its training rows, if it kept them."""
+    return set(model.arrays(SEEN)["rows"].tolist()) if SEEN in model.files else set()
+
+
 def seen_warnings(metric: str, model: ModelFolder, corpora: Sequence[Corpus]) -> list[str]:
     """One warning if the model was trained on any of these outputs."""
-    if SEEN not in model.files:
+    if not (known := trained_on(model)):
         return []
-    known = set(model.arrays(SEEN)["rows"].tolist())
     names = [
         f"{quoted(corpus.ids[k]) if corpus.ids else k + 1} of {system}"
         for corpus in corpora

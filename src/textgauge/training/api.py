@@ -1,13 +1,13 @@
 """`train`, for callers in Python."""
 
 import dataclasses
-import importlib
 import json
 import os
 import tempfile
 import typing
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Final
 
 from textgauge.errors import InputError, listed, nearest, quoted
@@ -22,12 +22,12 @@ _KINDS: Final = {
     "adem": "adem:train_adem",
     "blend": "blend:train_blend",
     "bleurt": "bleurt.finetuning:train_bleurt",
-    "cnn": "cnn:train_cnn",
+    "cnn": "classifiers.cnn:train_cnn",
     "reval": "recursive.reval:train_reval",
     "rntn": "recursive.labelling:train_rntn",
     "treelstm": "recursive.labelling:train_treelstm",
     "treernn": "recursive.treernn:train_treernn",
-    "vdcnn": "vdcnn:train_vdcnn",
+    "vdcnn": "classifiers.vdcnn:train_vdcnn",
     "shift-reduce": "parsers.networks:train_shift_reduce",
     "biaffine": "parsers.networks:train_biaffine",
     "span-parser": "parsers.networks:train_span_parser",
@@ -46,10 +46,7 @@ def train(
         )
     if not isinstance(output, str | os.PathLike):
         raise InputError(f"output is {quoted(output)}. Give the path of a folder.")
-    module, _, name = _KINDS[kind.lower()].partition(":")
-    function: Callable[..., Trained] = getattr(
-        importlib.import_module(f"textgauge.training.{module}"), name
-    )
+    function: Callable[..., Trained] = resolve_name(f"{__package__}.{_KINDS[kind.lower()]}")
     hints = typing.get_type_hints(function)
     settings = [declared.attribute for declared in hints["settings"].declared()]
     own = [name for name in hints if name not in ("files", "settings", "destination", "return")]

@@ -9,6 +9,8 @@ from textgauge.metrics.options import Option, option, options_of
 from textgauge.models.runtime import Device
 
 T = TypeVar("T")
+Optimizer = Literal["adam", "adamw", "sgd", "adagrad", "adadelta"]
+Schedule = Literal["constant", "linear", "cosine", "inverse_sqrt"]
 
 #: The upper bound of a count that has no natural one.
 MANY: Final = 10**9
@@ -47,13 +49,9 @@ class LoopSettings(Settings):
     epochs: int = option(10, "The most passes over the data.", bounds=(1, MANY))
     steps: int | None = option(None, "The most batches, over all epochs.", bounds=(1, MANY))
     batch_size: int = option(32, "Examples in a batch.", bounds=(1, MANY))
-    optimizer: Literal["adam", "adamw", "sgd", "adagrad", "adadelta"] = option(
-        "adam", "The rule that updates the weights."
-    )
+    optimizer: Optimizer = option("adam", "The rule that updates the weights.")
     learning_rate: float = option(1e-3, "The rate at its peak.", bounds=(1e-12, 1000))
-    schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = option(
-        "constant", "How the rate falls after the warm-up."
-    )
+    schedule: Schedule = option("constant", "How the rate falls after the warm-up.")
     warmup: float = option(0.0, "The share of training in which the rate rises.", bounds=(0, 1))
     weight_decay: float = option(0.0, "The optimiser's weight decay.", bounds=(0, 1000))
     clip: float | None = option(None, "The largest norm of a gradient.", bounds=(1e-12, MANY))

@@ -4,7 +4,7 @@ import click
 
 from textgauge.cli.train.labelled import labelled_options
 from textgauge.cli.train.options import training_options
-from textgauge.training.cnn import CnnSettings, train_cnn
+from textgauge.training.classifiers.cnn import CnnSettings, train_cnn
 from textgauge.training.labelled import LabelledFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination

@@ -4,10 +4,10 @@ import click
 
 from textgauge.cli.train.labelled import labelled_options
 from textgauge.cli.train.options import training_options
+from textgauge.training.classifiers.vdcnn import VdCnnSettings, train_vdcnn
 from textgauge.training.labelled import LabelledFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination
-from textgauge.training.vdcnn import VdCnnSettings, train_vdcnn
 
 
 @click.command()

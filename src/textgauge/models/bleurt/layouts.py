@@ -10,7 +10,7 @@ from textgauge.errors import InputError
 from textgauge.models.bleurt.packing import SENTENCEPIECE_FILE, Packer
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.folder import is_model, open_model
-from textgauge.models.runtime import load_model, loading
+from textgauge.models.runtime import load_config, load_model, loading
 
 #: The key of config.json in which training records the most pieces in a pair.
 LENGTH_KEY: Final = "bleurt_max_length"
@@ -77,9 +77,7 @@ class Layout:
             if self.is_port:
                 self.config = self._translated(transformers, stated)
             else:
-                self.config = transformers.AutoConfig.from_pretrained(
-                    checkpoint.folder, trust_remote_code=False
-                )
+                self.config = load_config(checkpoint)
             masked = transformers.MODEL_FOR_MASKED_LM_MAPPING
             if self.config.is_encoder_decoder or type(self.config) not in masked:
                 raise InputError(

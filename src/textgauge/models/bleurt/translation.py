@@ -7,8 +7,15 @@ from typing import Any, Final
 from textgauge.errors import InputError
 from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.encoders.tokens import load_config
-from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, loading, neural
+from textgauge.models.runtime import (
+    Runtime,
+    inference,
+    load_config,
+    load_model,
+    load_tokenizer,
+    loading,
+    neural,
+)
 
 #: The most tokens that are read of a text.
 LIMIT: Final = 512

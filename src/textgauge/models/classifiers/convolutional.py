@@ -38,10 +38,8 @@ class Convolutional(Classifier):
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
-        try:
+        with folder.fitting():
             return cls(folder.name, folder.config).load(folder.arrays())
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise folder.damaged("its weights do not fit its config") from error
 
     def load(self, arrays: Arrays) -> Self:
         with torch.random.fork_rng(devices=[]):

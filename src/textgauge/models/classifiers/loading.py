@@ -1,10 +1,9 @@
 """Finds a classifier by its folder, or by its name on the hub."""
 
-import importlib
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pkgutil import resolve_name
 from typing import Final, cast
 
 from textgauge.errors import InputError
@@ -12,9 +11,9 @@ from textgauge.io.files import digest
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.classifiers.base import Classifier
 from textgauge.models.classifiers.hub import HubClassifier
-from textgauge.models.folder import WEIGHTS, ModelFolder, is_model, open_model
+from textgauge.models.folder import ModelFolder, is_or_was_model, open_model
 from textgauge.models.runtime import Device, Precision, Runtime, neural
-from textgauge.models.seen import SEEN
+from textgauge.models.seen import trained_on
 
 #: Each kind of `textgauge train` that classifies, as "module:Class" here. The class has `read`.
 _KINDS: Final = {
@@ -59,15 +58,11 @@ class Located:
 
     def seen(self) -> set[int]:
         """The marks of the texts that it was trained on, where those are known."""
-        if isinstance(self.source, ModelFolder) and SEEN in self.source.files:
-            return set(self.source.arrays(SEEN)["rows"].tolist())
-        return set()
+        return trained_on(self.source) if isinstance(self.source, ModelFolder) else set()
 
 
 def find_classifier(name: str, parser: str | None = None) -> Located:
-    """Weights under our file name without a manifest are a damaged folder, not the hub's."""
-    ours = is_model(name) or os.path.isfile(os.path.join(name, WEIGHTS))  # noqa: PTH113, PTH118
-    source = open_model(name, *_KINDS) if ours else locate(name)
+    source = open_model(name, *_KINDS) if is_or_was_model(name) else locate(name)
     own = source.config.get("parser") if isinstance(source, ModelFolder) else None
     if parser is not None and own is None:
         raise InputError(f"The model {name} reads no trees. Leave the parser out.")
@@ -84,8 +79,7 @@ def _loaded(found: Located, runtime: Runtime | None) -> Classifier:
         assert runtime is not None
         return HubClassifier(found.source, runtime)
     neural("torch")
-    module, _, name = _KINDS[found.source.kind].partition(":")
-    kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    kind = resolve_name(f"{__package__}.{_KINDS[found.source.kind]}")
     model = cast(Classifier, kind.read(found.source))
     model.parser = found.parser
     return model

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, quoted
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.encoders.tokens import Ids, load_config, vocabulary_of
-from textgauge.models.runtime import Runtime, load_model, neural
+from textgauge.models.encoders.tokens import Ids, vocabulary_of
+from textgauge.models.runtime import Runtime, load_config, load_model, neural
 
 Vectors = NDArray[np.float32]
 

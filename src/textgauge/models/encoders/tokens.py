@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.runtime import load_tokenizer, loading
+from textgauge.models.runtime import load_config, load_tokenizer
 from textgauge.text.encodable import encodable
 
 Ids = NDArray[np.int32]
@@ -58,11 +58,6 @@ class Tokens:
             kept = slice(first, limit if is_last else len(head) + done - start)
             found.append((np.concatenate([head, body[start : start + room], tail]), kept))
         return found
-
-
-def load_config(checkpoint: Checkpoint) -> Any:
-    with loading(checkpoint) as transformers:
-        return transformers.AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
 
 
 class Vocabulary:

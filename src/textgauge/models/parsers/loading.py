@@ -1,9 +1,9 @@
 """Opens the folder of a trained parser."""
 
-import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pkgutil import resolve_name
 from typing import Any, Final, Self, cast
 
 from textgauge.errors import InputError
@@ -16,7 +16,7 @@ from textgauge.models.parsers.reranker import Reranker
 from textgauge.models.parsers.tokens import Tokenizer
 from textgauge.models.parsers.trained import TrainedParser
 from textgauge.models.runtime import neural
-from textgauge.models.seen import SEEN
+from textgauge.models.seen import trained_on
 
 #: Each kind's network, as "module:Class" in this package, and its formalism.
 NETWORKS: Final[dict[str, tuple[str, Formalism]]] = {
@@ -35,8 +35,7 @@ def load_parser(path: AnyPath) -> TrainedParser:
 
 def build_network(kind: str, config: Mapping[str, Any]) -> Any:
     neural("torch")
-    module, _, name = NETWORKS[kind][0].partition(":")
-    return getattr(importlib.import_module(f"{__package__}.{module}"), name)(config)
+    return resolve_name(f"{__package__}.{NETWORKS[kind][0]}")(config)
 
 
 def as_parser(name: str, kind: str, config: Mapping[str, Any], network: Any) -> TrainedParser:
@@ -46,12 +45,9 @@ def as_parser(name: str, kind: str, config: Mapping[str, Any], network: Any) -> 
 
 def read_network(folder: ModelFolder, kind: str, config: Mapping[str, Any]) -> Any:
     torch = neural("torch")
-    try:
-        with torch.random.fork_rng(devices=[]):
-            network = build_network(kind, config)
+    with folder.fitting(), torch.random.fork_rng(devices=[]):
+        network = build_network(kind, config)
         network.load_state_dict({name: torch.tensor(own) for name, own in folder.arrays().items()})
-    except (KeyError, TypeError, RuntimeError) as error:
-        raise folder.damaged("its weights do not fit its config") from error
     return network.eval()
 
 
@@ -97,5 +93,5 @@ def _loaded(key: _Key) -> TrainedParser:
     if reranks:
         reranker = Reranker.of_arrays(parser.decode, folder.arrays(RERANKER), config["k_best"])
         parser = replace(parser, decode=reranker.decode)
-    seen = frozenset(folder.arrays(SEEN)["rows"].tolist())
+    seen = frozenset(trained_on(folder))
     return replace(parser, revision=key.revision, seen=seen)

@@ -69,10 +69,8 @@ class TreeModel:
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
-        try:
+        with folder.fitting():
             return cls(folder.name, folder.config).load(folder.arrays())
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise folder.damaged("its weights do not fit its config") from error
 
     def load(self, arrays: Arrays) -> Self:
         """It runs in double precision, so that the other trees of a batch move no digit of a

@@ -1,13 +1,12 @@
 """The parser that a metric names. Loading it, and spaCy with it, waits for the first text."""
 
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Final, Protocol
 
-from textgauge.models.folder import WEIGHTS, is_model
+from textgauge.models.folder import is_or_was_model
 from textgauge.models.syntax.conllu import ConlluParser
 from textgauge.models.syntax.spacy import SpacyParser
 from textgauge.models.syntax.trained import FolderParser
@@ -32,7 +31,7 @@ class Parser(Hashable, Protocol):
 
 def find_parser(name: str) -> Parser:
     """A parser trained here, a CoNLL-U file of parses, or a spaCy pipeline by name or folder."""
-    if is_model(name) or os.path.isfile(os.path.join(name, WEIGHTS)):  # noqa: PTH113, PTH118
+    if is_or_was_model(name):
         return FolderParser.at(name)
     if name.lower().removesuffix(".gz").endswith((".conllu", ".conll")):
         return ConlluParser.at(name)

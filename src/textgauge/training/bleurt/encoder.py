@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Final, Literal, Self
+from typing import Any, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from textgauge.models.bleurt.layouts import LENGTH_KEY, Layout, head_of
 from textgauge.models.bleurt.packing import Packed, Packer
 from textgauge.models.deberta import skip_unused_work
 from textgauge.models.runtime import neural
-from textgauge.training.settings import MANY, LoopSettings, default
+from textgauge.training.settings import MANY, LoopSettings, Schedule, default
 from textgauge.training.task import Task
 
 Batch = NDArray[np.intp]
@@ -55,9 +55,7 @@ class EncoderSettings(LoopSettings):
         bounds=(1e-12, 1000),
     )
     batch_size: int = default("batch_size", 16)
-    schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = default(
-        "schedule", "linear"
-    )
+    schedule: Schedule = default("schedule", "linear")
     warmup: float = default("warmup", 0.1)
     clip: float | None = default("clip", 1.0)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.folder import is_model, open_model
-from textgauge.models.seen import SEEN
+from textgauge.models.seen import trained_on
 
 
 def describe_start(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -17,6 +17,4 @@ def describe_start(checkpoint: Checkpoint) -> dict[str, Any]:
 
 def seen_before(model: str) -> set[int]:
     """The marks of the rated rows that have shaped it already."""
-    if is_model(model) and SEEN in (earlier := open_model(model)).files:
-        return set(earlier.arrays(SEEN)["rows"].tolist())
-    return set()
+    return trained_on(open_model(model)) if is_model(model) else set()

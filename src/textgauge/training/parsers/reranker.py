@@ -19,7 +19,7 @@ from textgauge.models.parsers.reranker import WEIGHTS, Reranker, hashed_features
 from textgauge.models.parsers.scoring import MEASURES, closest, errors, score_parses
 from textgauge.models.parsers.trained import MOST_TREES, Ranked, TrainedParser, sentence_mark
 from textgauge.models.runtime import neural
-from textgauge.models.seen import SEEN
+from textgauge.models.seen import trained_on
 from textgauge.stats.correlation import Indices
 from textgauge.training.loop import fit
 from textgauge.training.parsers.settings import TreebankSettings
@@ -68,7 +68,7 @@ def train_reranker(
     network = read_network(folder, folder.kind, folder.config)
     base = as_parser(folder.name, folder.kind, folder.config, network)
     data = files.read(base.formalism, settings.dev_share, settings.seed)
-    seen = set(folder.arrays(SEEN)["rows"].tolist())
+    seen = trained_on(folder)
     described = data.describe() | {"parser_revision": folder.revision}
     with session("reranker", destination, settings, described, data.warnings) as job:
         if met := sum(sentence_mark(tree.words) in seen for tree in (*data.dev, *data.test)):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from textgauge.errors import InputError
 from textgauge.metrics.options import option
-from textgauge.training.settings import MANY, LoopSettings, default
+from textgauge.training.settings import MANY, LoopSettings, Schedule, default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,9 +14,7 @@ class TreebankSettings(LoopSettings):
     dev_share: float = option(
         0.1, "Without --dev, the share that picks the epoch.", bounds=(0, 0.5)
     )
-    schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = default(
-        "schedule", "linear"
-    )
+    schedule: Schedule = default("schedule", "linear")
 
 
 @dataclass(frozen=True, kw_only=True)

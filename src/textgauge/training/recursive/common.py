@@ -18,7 +18,7 @@ from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.stats.correlation import Indices
 from textgauge.text.english import looks_english
 from textgauge.training.session import Session
-from textgauge.training.settings import MANY, LoopSettings, default
+from textgauge.training.settings import MANY, LoopSettings, Optimizer, default
 from textgauge.training.task import Task, optimizer_of, shuffled_batches, weights_of
 from textgauge.training.vocabulary import (
     Vocabulary,
@@ -52,9 +52,7 @@ class TreeSettings(LoopSettings):
     )
     test_share: float = option(0.0, "Without --test, the share that judges it.", bounds=(0, 0.5))
     batch_size: int = default("batch_size", 25)
-    optimizer: Literal["adam", "adamw", "sgd", "adagrad", "adadelta"] = default(
-        "optimizer", "adagrad"
-    )
+    optimizer: Optimizer = default("optimizer", "adagrad")
     learning_rate: float = default("learning_rate", 0.05)
     weight_decay: float = default("weight_decay", 1e-4)
 

@@ -20,7 +20,7 @@ from textgauge.models.recursive.shapes import Shape, tokens_of
 from textgauge.models.recursive.texts import brackets_in, shapes_of
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
-from textgauge.training.classifier import judge
+from textgauge.training.classifiers.common import judge
 from textgauge.training.labelled import Labelled, LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors

@@ -9,12 +9,17 @@ from textgauge.errors import InputError
 from textgauge.metrics.options import option
 from textgauge.models.classifiers.symbols import Characters
 from textgauge.models.runtime import neural
-from textgauge.training.classifier import ClassifierSettings, ClassifierTask, judge, model_inputs
+from textgauge.training.classifiers.common import (
+    ClassifierSettings,
+    ClassifierTask,
+    judge,
+    model_inputs,
+)
 from textgauge.training.labelled import Labelled, LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
-from textgauge.training.settings import LoopSettings, default
+from textgauge.training.settings import LoopSettings, Optimizer, default
 from textgauge.training.task import weights_of
 from textgauge.training.vocabulary import distinct_symbols
 
@@ -37,7 +42,7 @@ class VdCnnSettings(ClassifierSettings):
     hidden: int = option(2048, "Units in each of the two dense layers.", bounds=(1, 16_384))
     epochs: int = default("epochs", 15)
     batch_size: int = default("batch_size", 128)
-    optimizer: Literal["adam", "adamw", "sgd", "adagrad", "adadelta"] = default("optimizer", "sgd")
+    optimizer: Optimizer = default("optimizer", "sgd")
     learning_rate: float = default("learning_rate", 0.01)
 
     def __post_init__(self) -> None:

@@ -15,12 +15,17 @@ from textgauge.models.runtime import neural
 from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.text.english import looks_english
 from textgauge.training import vocabulary
-from textgauge.training.classifier import ClassifierSettings, ClassifierTask, judge, model_inputs
+from textgauge.training.classifiers.common import (
+    ClassifierSettings,
+    ClassifierTask,
+    judge,
+    model_inputs,
+)
 from textgauge.training.labelled import Labelled, LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
-from textgauge.training.settings import MANY, LoopSettings, default
+from textgauge.training.settings import MANY, LoopSettings, Optimizer, default
 from textgauge.training.task import Step, weights_of
 
 if TYPE_CHECKING:
@@ -54,9 +59,7 @@ class CnnSettings(ClassifierSettings):
     length: int = option(20_000, "The most words read of a text.", bounds=(1, MANY))
     epochs: int = default("epochs", 25)
     batch_size: int = default("batch_size", 50)
-    optimizer: Literal["adam", "adamw", "sgd", "adagrad", "adadelta"] = default(
-        "optimizer", "adadelta"
-    )
+    optimizer: Optimizer = default("optimizer", "adadelta")
     learning_rate: float = option(
         cast(float, None),  # filled in below
         "The rate at its peak. By default 1 for adadelta, 0.05 for sgd and adagrad, else 0.001.",

@@ -1,0 +1,1 @@
+"""Trains the convolutional classifiers, and judges any classifier."""
