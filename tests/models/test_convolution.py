@@ -14,7 +14,7 @@ from textgauge.models.classifiers.convolutional import WordCnn  # noqa: E402
 from textgauge.models.classifiers.kim import Filters, KimCnn  # noqa: E402
 from textgauge.models.classifiers.symbols import Words  # noqa: E402
 from textgauge.models.classifiers.vdcnn import VdCnn  # noqa: E402
-from textgauge.training.adadelta import RowAdadelta  # noqa: E402
+from textgauge.training.row_optimizers import RowAdadelta  # noqa: E402
 from textgauge.training.task import weights_of  # noqa: E402
 
 # Padding, then "tentative deal reached to keep government open".

@@ -18,7 +18,7 @@ torch = pytest.importorskip("torch")
 from textgauge.models.recursive import greedy, relatedness  # noqa: E402
 from textgauge.models.recursive.forest import Encoded  # noqa: E402
 from textgauge.models.recursive.model import CELLS, TreeNetwork  # noqa: E402
-from textgauge.training.recursive.adagrad import RowAdagrad  # noqa: E402
+from textgauge.training.row_optimizers import RowAdagrad  # noqa: E402
 
 
 def network_of(cell, dimensions=5):

@@ -91,9 +91,8 @@ def _storable(specs: Metrics, settings: BlendSettings, to: Destination) -> dict[
                 f"{key} holds a Python object, which a model folder cannot store. Give it only "
                 "options that can be written as text."
             )
-        if (model := getattr(own, "model", None)) and Path(model).resolve() == Path(
-            to.folder
-        ).resolve():
+        model = getattr(own, "model", None)
+        if model and Path(model).resolve() == Path(to.folder).resolve():
             raise InputError(f"{key} reads {model}, which the blend would replace. Change -o.")
     return {(f"{key} (part)" if key == KIND else key): own for key, own in chosen.items()}
 

@@ -29,6 +29,15 @@ class Vocabulary:
     #: The share of the training words that had a vector.
     coverage: float
 
+    def cautions(self) -> list[str]:
+        """Of pretrained vectors."""
+        said = f"Only {self.coverage:.0%} of the training words have a vector. Check --vectors."
+        return [said] if self.coverage < 0.5 else []
+
+    def completed(self, trained: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A table of the `used` rows, with the others after them."""
+        return np.concatenate([trained, self.vectors[self.used :]])
+
 
 def chosen_vectors(path: str | None, model: str | None) -> tuple[WordVectors, dict[str, str]]:
     """A file's vectors, or else a model's embeddings, and what the card says of them."""

@@ -8,14 +8,13 @@ import torch
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError
-from textgauge.io.brackets import Tree
 from textgauge.io.labelled import Example
 from textgauge.models.classifiers.base import Classifier, Phrase, Predictions
 from textgauge.models.folder import ModelFolder
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
 from textgauge.models.recursive.shapes import Branch
-from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.models.recursive.texts import brackets_in, example_shapes, shapes_of
 from textgauge.models.runtime import inference
 
 
@@ -26,6 +25,7 @@ class TreeClassifier(TreeModel, Classifier):
     def __init__(self, name: str, config: Mapping[str, Any]) -> None:
         super().__init__(name, config)
         self.labels, self.parser = tuple(config["labels"]), config["parser"]
+        self._binary: bool = config["cell"] != "childsum"
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
@@ -40,24 +40,23 @@ class TreeClassifier(TreeModel, Classifier):
         return tree.text(tree.root) if (tree := brackets_in(text)) else text
 
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
-        return self._predict(self._trees(texts, [None] * len(texts)))
+        return self._predict(self._trees(texts))
 
     def predict_examples(self, examples: Sequence[Example], threads: int) -> Predictions:
-        texts = [one.text for one in examples]
-        trees = [one.tree or brackets_in(one.text, one.place) for one in examples]
-        return self._predict(self._trees(texts, trees))
+        found = example_shapes(examples, self.parser, binary=self._binary)
+        return self._predict(list(map(self.encode, found)))
 
     def phrases(self, text: str) -> list[Phrase]:
         if not text.strip():
             return []
-        (tree,) = self._trees([text], [None])
+        (tree,) = self._trees([text])
         shares = Predictions.of(self._logits([tree])[0], (), ()).probabilities.tolist()
         words = [token.form for token in tree.shape.tokens]
         pairs = zip(tree.shape.nodes, shares, strict=True)
         return [Phrase(_shown(node, words), node.children, own) for node, own in pairs]
 
-    def _trees(self, texts: Sequence[str], trees: Sequence[Tree | None]) -> list[Encoded]:
-        found = shapes_of(texts, trees, self.parser, binary=self.config["cell"] != "childsum")
+    def _trees(self, texts: Sequence[str]) -> list[Encoded]:
+        found = shapes_of(texts, [None] * len(texts), self.parser, binary=self._binary)
         return list(map(self.encode, found))
 
     def _predict(self, trees: Sequence[Encoded]) -> Predictions:

@@ -7,6 +7,7 @@ from typing import Final
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.brackets import Tree, parse_trees
+from textgauge.io.labelled import Example
 from textgauge.io.treebanks import plain_tree
 from textgauge.models.bracketing import KINDS, Bracketer, load_bracketer
 from textgauge.models.folder import ModelFolder, is_model, open_model
@@ -58,6 +59,12 @@ def shapes_of(
         shapes.from_brackets(tree) if tree and binary else parsed.get(text, shapes.EMPTY)
         for text, tree in pairs
     ]
+
+
+def example_shapes(examples: Sequence[Example], parser: str, *, binary: bool) -> list[Shape]:
+    """As `shapes_of`, but a malformed tree is refused by its place in its file."""
+    trees = [one.tree or brackets_in(one.text, one.place) for one in examples]
+    return shapes_of([one.text for one in examples], trees, parser, binary=binary)
 
 
 def grouped_shapes(groups: Sequence[Sequence[str]], parser: str) -> list[list[Shape]]:

@@ -1,6 +1,6 @@
 """Step 1: from any text to pairs of a text and a damaged copy of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from random import Random
@@ -43,48 +43,12 @@ def make_pairs(
     """Each text gives a pair by each way of masking, and one through each pivot language."""
     warnings: list[str] = []
     texts = _usable(texts, settings, warnings)
-    shared = [settings.beams, runtime.device, runtime.precision]
-    columns: list[tuple[Method, list[str]]] = []
     recipe = {"pairs": f"seed {settings.seed}, {counted(settings.beams, 'beam')}"}
-    methods = [method for method in METHODS if method in settings.methods]
-    trips = [
-        RoundTrip(pivot, settings.language, runtime)
-        for pivot in dict.fromkeys(settings.pivots)
-        if "backtranslation" in methods
-    ]
-
-    if masking := [method for method in methods if method != "backtranslation"]:
-        checkpoint = locate(settings.masked_lm)
-        filler = cache(partial(MaskFiller, checkpoint, runtime))
-        recipe["masking"] = f"{checkpoint.name}@{checkpoint.revision}"
-
-        def fill(method: Method, block: Sequence[str]) -> list[str]:
-            masks = [
-                choose_masks(len(filler().words(text)), method, _random(settings, method, text))
-                for text in block
-            ]
-            return filler().fill(block, masks, settings.beams, threads)
-
-        for method in masking:
-            key, work = [*shared, checkpoint.revision, settings.seed], partial(fill, method)
-            found = in_blocks(f"Filling {method} masks", key, texts, work, warnings)
-            columns.append((method, found))
-
-    def there_and_back(trip: RoundTrip, block: Sequence[str]) -> list[str]:
-        foreign = trip.forward.translate(block, settings.beams, threads)
-        return trip.back.translate(foreign, settings.beams, threads)
-
-    for trip in trips:
-        recipe[f"backtranslation through {trip.pivot.language}"] = trip.recipe
-        key, work = [*shared, trip.recipe], partial(there_and_back, trip)
-        found = in_blocks(f"Translating through {trip.pivot.language}", key, texts, work, warnings)
-        columns.append(("backtranslation", found))
-        if (kept := chrf(found, zip(texts), threads).mean()) < _LEAST_CHRF:
-            warnings.append(
-                f"Little of the texts came back through {trip.pivot.language} (chrF {kept:.0f}). "
-                f"Check --language, and that {trip.pivot.back} translates into "
-                f"{settings.language}."
-            )
+    maker = _Maker(texts, settings, runtime, threads, recipe, warnings)
+    # A model that is missing is refused here, before the masks have taken their time.
+    pivots = dict.fromkeys(settings.pivots) if "backtranslation" in settings.methods else ()
+    trips = [RoundTrip(pivot, settings.language, runtime) for pivot in pivots]
+    columns = [*maker.masked(), *map(maker.translated, trips)]
 
     pairs = []
     for i, text in enumerate(texts):
@@ -95,6 +59,63 @@ def make_pairs(
                 shorter = drop_words(pair.hypothesis, random)
                 pairs.append(replace(pair, hypothesis=shorter, dropped=True))
     return PairSet(pairs, recipe, warnings)
+
+
+#: A method, and its changed copy of each text.
+_Column = tuple[Method, list[str]]
+
+
+@dataclass(frozen=True)
+class _Maker:
+    """Runs the models over the texts, and adds to `recipe` and `warnings` as it goes."""
+
+    texts: Sequence[str]
+    settings: PairSettings
+    runtime: Runtime
+    threads: int
+    recipe: dict[str, str]
+    warnings: list[str]
+
+    def masked(self) -> Iterator[_Column]:
+        settings = self.settings
+        methods = [m for m in METHODS if m in settings.methods and m != "backtranslation"]
+        if not methods:
+            return
+        checkpoint = locate(settings.masked_lm)
+        filler = cache(partial(MaskFiller, checkpoint, self.runtime))
+        self.recipe["masking"] = f"{checkpoint.name}@{checkpoint.revision}"
+
+        def fill(method: Method, block: Sequence[str]) -> list[str]:
+            masks = [
+                choose_masks(len(filler().words(text)), method, _random(settings, method, text))
+                for text in block
+            ]
+            return filler().fill(block, masks, settings.beams, self.threads)
+
+        for method in methods:
+            key, work = [checkpoint.revision, settings.seed], partial(fill, method)
+            yield method, self._in_blocks(f"Filling {method} masks", key, work)
+
+    def translated(self, trip: RoundTrip) -> _Column:
+        def there_and_back(block: Sequence[str]) -> list[str]:
+            foreign = trip.forward.translate(block, self.settings.beams, self.threads)
+            return trip.back.translate(foreign, self.settings.beams, self.threads)
+
+        language = trip.pivot.language
+        self.recipe[f"backtranslation through {language}"] = trip.recipe
+        found = self._in_blocks(f"Translating through {language}", [trip.recipe], there_and_back)
+        if (kept := chrf(found, zip(self.texts), self.threads).mean()) < _LEAST_CHRF:
+            self.warnings.append(
+                f"Little of the texts came back through {language} (chrF {kept:.0f}). Check "
+                f"--language, and that {trip.pivot.back} translates into {trip.language}."
+            )
+        return "backtranslation", found
+
+    def _in_blocks(
+        self, description: str, key: Sequence[object], work: Callable[[Sequence[str]], list[str]]
+    ) -> list[str]:
+        whole_key = [self.settings.beams, self.runtime.device, self.runtime.precision, *key]
+        return in_blocks(description, whole_key, self.texts, work, self.warnings)
 
 
 def _random(settings: PairSettings, purpose: str, text: str) -> Random:

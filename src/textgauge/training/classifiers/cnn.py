@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final, Literal, cast
 
-import numpy as np
-
 from textgauge.errors import InputError
 from textgauge.metrics.options import option
 from textgauge.models.batches import in_batches
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.runtime import neural
-from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors
 from textgauge.text.english import looks_english
-from textgauge.training import vocabulary
 from textgauge.training.classifiers.common import (
     ClassifierSettings,
     ClassifierTask,
@@ -27,6 +23,8 @@ from textgauge.training.result import Trained
 from textgauge.training.session import Destination, Session, session
 from textgauge.training.settings import MANY, LoopSettings, Optimizer, default
 from textgauge.training.task import Step, weights_of
+from textgauge.training.vectors import StartingVectors, VariantSettings
+from textgauge.training.vocabulary import Vocabulary, distinct_symbols
 
 if TYPE_CHECKING:
     from textgauge.models.classifiers.convolutional import WordCnn
@@ -36,14 +34,9 @@ _WORDS_AT_ONCE: Final = 8192  # with their padding: one long text must not lengt
 
 
 @dataclass(frozen=True, kw_only=True)
-class CnnSettings(ClassifierSettings):
+class CnnSettings(VariantSettings, ClassifierSettings):
     variant: Literal["random", "static", "non-static", "multichannel"] = option(
         "non-static", "Word vectors: from nothing, frozen, tuned, or both of those."
-    )
-    vectors: str | None = option(None, "A word2vec, GloVe or fastText file.")
-    model: str | None = option(None, f"Without one, whose embeddings: {DEFAULT_MODEL}.")
-    extra_words: int = option(
-        50_000, "Keep the vectors' first words too, for new texts.", bounds=(0, MANY)
     )
     dimensions: int = option(300, "The size of random vectors.", bounds=(1, 4096))
     windows: tuple[float, ...] = option((3, 4, 5), "The filters' widths.", bounds=(1, 50))
@@ -73,14 +66,6 @@ class CnnSettings(ClassifierSettings):
         super().__post_init__()
         if not self.windows or any(window % 1 for window in self.windows):
             raise InputError("--windows takes whole numbers, as in 3/4/5.")
-        if self.vectors and self.model:
-            raise InputError("Give --vectors or --model, not both.")
-        if self.variant == "random" and (self.vectors or self.model):
-            raise InputError("--variant random uses no vectors. Leave them out, or choose another.")
-
-    def recipe(self) -> dict[str, Any]:
-        """A card travels with its model, so it has no folders. The data has the file's digest."""
-        return super().recipe() | {"vectors": self.vectors and os.path.basename(self.vectors)}  # noqa: PTH119
 
 
 def train_cnn(files: LabelledFiles, settings: CnnSettings, destination: Destination) -> Trained:
@@ -88,9 +73,10 @@ def train_cnn(files: LabelledFiles, settings: CnnSettings, destination: Destinat
     from textgauge.models.classifiers.convolutional import WordCnn
 
     data = files.read(settings.dev_share, settings.test_share, settings.seed)
-    source, origin = _source(settings)
-    with session("cnn", destination, settings, data.describe() | origin, data.warnings) as job:
-        known = _vocabulary(data, source, settings, job)
+    vectors = StartingVectors(settings)
+    described = data.describe() | vectors.origin
+    with session("cnn", destination, settings, described, data.warnings) as job:
+        known = _vocabulary(data, vectors, settings, job)
         network = {name: getattr(settings, name) for name in _NETWORK}
         config = {
             "labels": data.labels,
@@ -104,36 +90,21 @@ def train_cnn(files: LabelledFiles, settings: CnnSettings, destination: Destinat
         fit(task, settings, job)
         weights = weights_of(task.network)
         for table in weights.keys() & {"words.weight", "frozen.weight"}:
-            weights[table] = np.concatenate([weights[table], known.vectors[known.used :]])
+            weights[table] = known.completed(weights[table])
         judged = judge(model.load(weights), data, job)
-        if source is not None:
-            judged["notes"].append(
-                f"{known.coverage:.0%} of the training words had a vector in {origin['vectors']}."
-            )
+        judged["notes"] += vectors.notes(known)
         return job.finish(config, weights, **judged)
 
 
-def _source(settings: CnnSettings) -> tuple[WordVectors | None, dict[str, str]]:
-    if settings.variant == "random":
-        return None, {}
-    return vocabulary.chosen_vectors(settings.vectors, settings.model)
-
-
 def _vocabulary(
-    data: Labelled, source: WordVectors | None, settings: CnnSettings, job: Session
-) -> vocabulary.Vocabulary:
+    data: Labelled, vectors: StartingVectors, settings: CnnSettings, job: Session
+) -> Vocabulary:
     splitter, texts = Words((), settings.lowercase, settings.length), [e.text for e in data.train]
-    train = vocabulary.distinct_symbols(splitter, texts)
-    if source is None:
-        return vocabulary.random_vocabulary(train, settings.dimensions, settings.seed)
-    dev = set(vocabulary.distinct_symbols(splitter, (one.text for one in data.dev)))
-    known = vocabulary.pretrained_vocabulary(
-        source, splitter, train, dev, settings.extra_words, settings.seed
-    )
-    job.warn(*source.warnings)
-    if known.coverage < 0.5:
-        job.warn(f"Only {known.coverage:.0%} of the training words have a vector. Check --vectors.")
-    elif not (settings.vectors or settings.model or looks_english(tuple(texts))):
+    train = distinct_symbols(splitter, texts)
+    dev = set(distinct_symbols(splitter, (one.text for one in data.dev)))
+    known = vectors.vocabulary(splitter, train, dev, settings.dimensions, job)
+    by_default = settings.variant != "random" and not (settings.vectors or settings.model)
+    if by_default and not looks_english(tuple(texts)):
         job.warn(
             "The default vectors are English, and the texts do not look English. Give --vectors "
             "for their language, or --variant random."
@@ -161,7 +132,7 @@ class _Cnn(ClassifierTask):
         return self.torch.stack(in_batches(list(map(len, texts)), _WORDS_AT_ONCE, run))
 
     def optimizer(self, settings: LoopSettings) -> Any:
-        from textgauge.training.adadelta import EPSILON, RHO, RowAdadelta
+        from textgauge.training.row_optimizers import EPSILON, RHO, RowAdadelta
 
         if settings.optimizer != "adadelta":
             return super().optimizer(settings)

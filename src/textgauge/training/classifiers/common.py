@@ -35,7 +35,6 @@ class ClassifierSettings(LoopSettings):
 class ClassifierTask(Task[Indices]):
     """Cross-entropy over encoded texts. The best epoch has the best development accuracy."""
 
-    #: Accuracy, with ties broken by the loss: a small development set has many.
     measure = "merit"
     higher_is_better = True
 
@@ -67,11 +66,15 @@ class ClassifierTask(Task[Indices]):
             self.dev[start : start + self.size] for start in range(0, len(self.dev), self.size)
         )
         logits = self.torch.cat([self.logits(part) for part in parts]).cpu()
-        targets = self.torch.tensor(self.dev_targets)
-        accuracy = (logits.argmax(dim=1) == targets).double().mean().item()
-        loss = self.torch.nn.functional.cross_entropy(logits, targets).item()
-        merit = accuracy - loss / (1 + loss) / len(self.dev)
-        return {"accuracy": accuracy, "loss": loss, "merit": merit}
+        return held_out_figures(logits, self.torch.tensor(self.dev_targets))
+
+
+def held_out_figures(logits: Any, targets: Any) -> dict[str, float]:
+    """`merit` is the accuracy, with ties broken by the loss: a small development set has many."""
+    accuracy = (logits.argmax(dim=1) == targets).double().mean().item()
+    loss = neural("torch").nn.functional.cross_entropy(logits, targets).item()
+    merit = accuracy - loss / (1 + loss) / len(targets)
+    return {"accuracy": accuracy, "loss": loss, "merit": merit}
 
 
 def model_inputs(

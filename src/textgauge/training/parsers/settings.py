@@ -1,12 +1,11 @@
 """The settings of each parser. The defaults are smaller than the papers', to suit a laptop."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from textgauge.errors import InputError
 from textgauge.metrics.options import option
-from textgauge.training.settings import MANY, LoopSettings, Schedule, default
+from textgauge.training.settings import LoopSettings, Schedule, default
+from textgauge.training.vectors import VectorSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +17,10 @@ class TreebankSettings(LoopSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParserSettings(TreebankSettings):
+class ParserSettings(VectorSettings, TreebankSettings):
     vectors: str | None = option(None, "A word2vec, GloVe or fastText file. By default none.")
     model: str | None = option(None, "Or a model whose embeddings serve as word vectors.")
-    extra_words: int = option(
-        30_000, "Keep the vectors' first words too, for new texts.", bounds=(0, MANY)
-    )
+    extra_words: int = default("extra_words", 30_000, VectorSettings)
     dimensions: int = option(128, "The size of a word's embedding.", bounds=(1, 4096))
     hidden: int = option(128, "The size of each direction of the BiLSTM.", bounds=(1, 4096))
     layers: int = option(2, "Layers of the BiLSTM.", bounds=(1, 16))
@@ -31,15 +28,6 @@ class ParserSettings(TreebankSettings):
     learning_rate: float = default("learning_rate", 5e-3)
     warmup: float = default("warmup", 0.03)
     clip: float | None = default("clip", 5.0)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.vectors and self.model:
-            raise InputError("Give --vectors or --model, not both.")
-
-    def recipe(self) -> dict[str, Any]:
-        """The data has the digest of the vectors, so their folder is left out."""
-        return super().recipe() | {"vectors": self.vectors and Path(self.vectors).name}
 
 
 @dataclass(frozen=True, kw_only=True)

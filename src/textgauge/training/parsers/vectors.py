@@ -13,6 +13,9 @@ from textgauge.training.parsers.settings import ParserSettings
 from textgauge.training.settings import MANY
 from textgauge.training.vocabulary import chosen_vectors, pretrained_vocabulary
 
+#: The most principal components that are kept, and the standard deviation of their numbers.
+_DIRECTIONS, _SPREAD = 128, 0.3
+
 
 @dataclass(frozen=True)
 class FixedVectors:
@@ -41,9 +44,7 @@ def fixed_vectors(words: Iterable[str], settings: ParserSettings) -> FixedVector
     table = known.vectors.copy()
     table[1:] -= table[1:].mean(axis=0)
     table /= np.linalg.norm(table, axis=1, keepdims=True).clip(min=1e-9)
-    table = table @ np.linalg.eigh(table.T @ table)[1][:, -128:]
-    table *= 0.3 / max(table.std(), 1e-9)
-    warnings = list(source.warnings)
-    if known.coverage < 0.5:
-        warnings.append(f"Only {known.coverage:.0%} of the training words have a vector.")
-    return FixedVectors(known.words, table.astype(np.float32), origin, tuple(warnings))
+    table = table @ np.linalg.eigh(table.T @ table)[1][:, -_DIRECTIONS:]
+    table *= _SPREAD / max(table.std(), 1e-9)
+    warnings = (*source.warnings, *known.cautions())
+    return FixedVectors(known.words, table.astype(np.float32), origin, warnings)

@@ -95,7 +95,7 @@ class Rows(tuple[Row, ...]):
         names = ("pearson", "spearman", "kendall")
         if not np.isfinite(scores).all():
             return dict.fromkeys(names, np.nan)
-        found = by_row(("pearson", "spearman", "kendall"), scores[None], self.ratings[None])
+        found = by_row(names, scores[None], self.ratings[None])
         return dict(zip(names, found[:, 0].tolist(), strict=True))
 
     def chrf(self, threads: int) -> Array:

@@ -17,17 +17,18 @@ from textgauge.io.labelled import Example, sentiment
 from textgauge.io.treebanks import formalism_of
 from textgauge.metrics.options import option
 from textgauge.models.recursive.shapes import Shape, tokens_of
-from textgauge.models.recursive.texts import brackets_in, shapes_of
+from textgauge.models.recursive.texts import example_shapes
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
-from textgauge.training.classifiers.common import judge
+from textgauge.training.classifiers.common import held_out_figures, judge
 from textgauge.training.labelled import Labelled, LabelledFiles
 from textgauge.training.loop import fit
-from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
+from textgauge.training.recursive.common import TreeSettings, TreeTask, tree_vocabulary
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.settings import default
 from textgauge.training.task import Step
+from textgauge.training.vectors import StartingVectors
 from textgauge.training.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -55,9 +56,8 @@ class TreeLstmSettings(TreeSettings):
 
 
 def train_rntn(files: LabelledFiles, settings: RntnSettings, destination: Destination) -> Trained:
-    return train_labels(
-        "rntn", "rntn", read_sentences(files, settings), files, settings, destination
-    )
+    data = read_sentences(files, settings)
+    return train_labels("rntn", "rntn", data, files, settings, destination)
 
 
 def train_treelstm(
@@ -101,14 +101,9 @@ def train_labels(
     from textgauge.models.classifiers.recursive import TreeClassifier
 
     parts = {"train": data.train, "dev": data.dev, "test": data.test}
+    binary = cell != "childsum"
     trees = {
-        part: shapes_of(
-            [one.text for one in own],
-            [one.tree or brackets_in(one.text, one.place) for one in own],
-            settings.parser,
-            binary=cell != "childsum",
-        )
-        for part, own in parts.items()
+        part: example_shapes(own, settings.parser, binary=binary) for part, own in parts.items()
     }
     wanted = {
         part: [
@@ -118,16 +113,14 @@ def train_labels(
         for part, own in parts.items()
     }
     taught = {label for own in wanted["train"] for label in own if label}
-    data, vectors = replace(data, labels=tuple(sorted(taught))), Vectors(settings)
+    data, vectors = replace(data, labels=tuple(sorted(taught))), StartingVectors(settings)
     described = data.describe() | vectors.origin
     described["trees"] = digest(json.dumps([[s.nodes for s in trees["train"]], wanted]).encode())
 
     with session(kind, destination, settings, described, data.warnings) as job:
-        known = vectors.vocabulary(trees["train"], trees["dev"], job)
-        config = settings.config(cell, known) | {
-            "labels": data.labels,
-            "brackets": margin is not None,
-        }
+        known = tree_vocabulary(vectors, trees, settings, job)
+        heads = {"labels": data.labels, "brackets": margin is not None}
+        config = settings.config(cell, known) | heads
         model = TreeClassifier(os.fspath(destination.folder), config)
         numbers: dict[str | None, int] = {label: i for i, label in enumerate(data.labels)}
         examples = {
@@ -207,12 +200,6 @@ def _figures(network: Any, examples: Sequence[_Example]) -> dict[str, float]:
     logits = torch.cat([network.label(network(part)[0]) for part in parts]).cpu()
     targets = torch.tensor([target for one in examples for target in one.targets])
     roots = np.cumsum([len(one.targets) for one in examples]) - 1
-    right = (logits.argmax(dim=1) == targets).double()
-    accuracy = right[roots].mean().item()
-    loss = torch.nn.functional.cross_entropy(logits[roots], targets[roots]).item()
-    return {
-        "accuracy": accuracy,
-        "all_nodes": right[targets != _UNLABELLED].mean().item(),
-        "loss": loss,
-        "merit": accuracy - loss / (1 + loss) / len(examples),
-    }
+    right = (logits.argmax(dim=1) == targets)[targets != _UNLABELLED]
+    at_roots = held_out_figures(logits[roots], targets[roots])
+    return at_roots | {"all_nodes": right.double().mean().item()}

@@ -1,7 +1,7 @@
 """Trains ReVal."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Literal
@@ -17,11 +17,12 @@ from textgauge.stats.correlation import Array, Indices
 from textgauge.training.loop import fit
 from textgauge.training.rated.files import RatedFiles
 from textgauge.training.rated.rows import Rows, cite
-from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
+from textgauge.training.recursive.common import TreeSettings, TreeTask, tree_vocabulary
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.settings import default
 from textgauge.training.task import Step
+from textgauge.training.vectors import StartingVectors
 from textgauge.training.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
     data.require("reval", "references")
     data = data.with_test(settings.test_share, settings.seed)
     data = data.with_dev(settings.dev_share, settings.seed)
-    parts, vectors = data.parts(), Vectors(settings)
+    parts, vectors = data.parts(), StartingVectors(settings)
     described = data.describe() | vectors.origin | {"parser": parser_revision(settings.parser)}
 
     with session("reval", destination, settings, described, data.warnings) as job:
@@ -55,21 +56,11 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
             part: grouped_shapes([(r.hypothesis, *r.references) for r in rows], settings.parser)
             for part, rows in parts.items()
         }
-        train, dev = ([one for own in shapes[part] for one in own] for part in ("train", "dev"))
-        turned = _turned(data.train)
-        for part in ("dev", "test"):
-            if met := [row for row in parts.get(part, ()) if row.mark in turned]:
-                job.warn(
-                    f"Training has the two texts of {cite(met)} of the {part} rows the other way "
-                    "round. The model reads both ways alike, so it is too good on those."
-                )
-        known = vectors.vocabulary(train, dev, job)
-        low, high = data.train.ratings.min().item(), data.train.ratings.max().item()
-        low, high = (1.0, 5.0) if 1 <= low < high <= 5 else (low, high)
-        config = settings.config("reval", known) | {
-            "hidden": settings.hidden,
-            "ratings": [low, high],
-        }
+        job.warn(*_turned_round(parts))
+        flat = {part: [one for group in own for one in group] for part, own in shapes.items()}
+        known = tree_vocabulary(vectors, flat, settings, job)
+        head = {"hidden": settings.hidden, "ratings": _ends_of_scale(data.train.ratings)}
+        config = settings.config("reval", known) | head
         model = RevalModel(os.fspath(destination.folder), config)
         trees = {part: [list(map(model.encode, own)) for own in shapes[part]] for part in parts}
         task = _Reval(config, known, settings, trees, parts)
@@ -82,13 +73,29 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
         ]
         job.warn(*data.doubts(results[-1]["pearson"]))
         notes = ["The dev rows chose the epoch.", *vectors.notes(known)]
-        seen = [*data.seen(), *turned, *_turned(parts["dev"])]
+        seen = [*data.seen(), *_turned(data.train), *_turned(data.dev)]
         return job.finish(config, weights, results, notes=notes, seen=seen)
 
 
 def _turned(rows: Rows) -> set[int]:
     """The marks that the rows would have if the output and a reference changed places."""
     return {mark(reference, row.hypothesis) for row in rows for reference in row.references}
+
+
+def _turned_round(parts: Mapping[str, Rows]) -> Iterator[str]:
+    turned = _turned(parts["train"])
+    for part in ("dev", "test"):
+        if met := [row for row in parts.get(part, ()) if row.mark in turned]:
+            yield (
+                f"Training has the two texts of {cite(met)} of the {part} rows the other way "
+                "round. The model reads both ways alike, so it is too good on those."
+            )
+
+
+def _ends_of_scale(ratings: Array) -> list[float]:
+    """Ratings within 1 to 5 are taken to be on that scale, even if they miss its ends."""
+    low, high = ratings.min().item(), ratings.max().item()
+    return [1.0, 5.0] if 1 <= low < high <= 5 else [low, high]
 
 
 def _as_sick(files: RatedFiles) -> RatedFiles:

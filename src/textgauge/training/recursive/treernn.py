@@ -17,12 +17,13 @@ from textgauge.stats.correlation import Indices
 from textgauge.training.labelled import LabelledFiles
 from textgauge.training.loop import fit
 from textgauge.training.parsers.treebank import TreebankFiles
-from textgauge.training.recursive.common import TreeSettings, TreeTask, Vectors
+from textgauge.training.recursive.common import TreeSettings, TreeTask, tree_vocabulary
 from textgauge.training.recursive.labelling import is_treebank, read_sentences, train_labels
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.settings import MANY, default
 from textgauge.training.task import Step
+from textgauge.training.vectors import StartingVectors
 from textgauge.training.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -64,16 +65,14 @@ def _train_parser(
     if settings.test_share:
         raise InputError("A parser takes no --test-share. Give the trees that judge it as --test.")
     treebank = TreebankFiles(files.data, files.dev, files.test)
-    data, vectors = (
-        treebank.read("constituency", settings.dev_share, settings.seed),
-        Vectors(settings),
-    )
+    data = treebank.read("constituency", settings.dev_share, settings.seed)
+    vectors = StartingVectors(settings)
     parts: dict[str, list[Any]] = {"train": data.train, "dev": data.dev, "test": data.test}
     described = data.describe() | vectors.origin
 
     with session("treernn", destination, settings, described, data.warnings) as job:
         shapes = {part: list(map(from_brackets, trees)) for part, trees in parts.items()}
-        known = vectors.vocabulary(shapes["train"], shapes["dev"], job)
+        known = tree_vocabulary(vectors, shapes, settings, job)
         config = settings.config("treernn", known) | {"labels": [], "brackets": True}
         model = GreedyParser(os.fspath(destination.folder), config)
         gold = {part: list(map(model.encode, own)) for part, own in shapes.items()}
@@ -105,9 +104,8 @@ def _figures(network: Any, gold: Sequence["Encoded"], trees: Sequence[Tree]) -> 
 
     scores = score_parses(unlabelled(given), unlabelled(found))
     binarised = score_parses(unlabelled([phrases(tree.shape) for tree in gold]), unlabelled(found))
-    return {name: scores[name] for name in ("precision", "recall", "f1")} | {
-        "binarised_f1": binarised["f1"]
-    }
+    figures = {name: scores[name] for name in ("precision", "recall", "f1")}
+    return figures | {"binarised_f1": binarised["f1"]}
 
 
 class _Parsing(TreeTask):
