@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.bleurt import SIZES, saved
 from textgauge.models.checkpoints import locate
 from textgauge.models.entailment import DEFAULT_MODEL, entailment_model, label_columns
 from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer
@@ -49,3 +50,31 @@ def test_a_long_premise_is_windowed_or_cut(model, monkeypatch):
 def test_unknown_classes_are_refused(names):
     with pytest.raises(tg.InputError, match="not known which means entailment"):
         label_columns(dict(enumerate(names)), "some/model")
+
+
+def tiny_judge(folder, kind, **settings):
+    labels = dict(enumerate(["entailment", "neutral", "contradiction"]))
+    auto = "AutoModelForSequenceClassification"
+    return saved(folder, kind, auto, id2label=labels, initializer_range=0.5, **settings)
+
+
+def test_a_model_that_reads_its_last_token_and_has_no_limit(tmp_path):
+    """XLNet's config gives -1 positions, and padding on the right would become its last token."""
+    plain = tiny_judge(tmp_path, "xlnet", d_model=8, n_layer=1, n_head=1, d_inner=8)
+    tokenizer = load_tokenizer(locate(str(tmp_path)))
+    tokenizer.padding_side = "left"
+    tokenizer.init_kwargs["padding_side"] = "left"
+    tokenizer.save_pretrained(tmp_path)
+    pairs = [("the cat sat on the mat", "a cat sat"), ("rain fell", "rain")]
+    expected = [plain(**tokenizer(*pair, return_tensors="pt")).logits[0].tolist() for pair in pairs]
+    found = entailment_model(locate(str(tmp_path)), Runtime("cpu", "float32")).judge(pairs, 1)
+    assert found.logits == pytest.approx(np.array(expected), abs=1e-4)
+    assert not found.long_premise.any()
+
+
+def test_the_positions_that_roberta_skips_are_not_counted(tmp_path):
+    tiny_judge(tmp_path, "roberta", **SIZES, max_position_embeddings=18)
+    long = "the cat sat " * 10
+    model = entailment_model(locate(str(tmp_path)), Runtime("cpu", "float32"))
+    assert model.judge([(long, "a cat")], 1).long_premise.all()
+    assert "only the first 16 tokens" in tg.classify(tmp_path, [long], threads=1).warnings[0]

@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Final, Literal
+from typing import Final, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError, listed
-from textgauge.models.batches import BUDGETS, in_batches
 from textgauge.models.checkpoints import Checkpoint
-from textgauge.models.deberta import skip_unused_work
-from textgauge.models.runtime import Runtime, inference, load_model, load_tokenizer, neural
+from textgauge.models.runtime import Runtime
+from textgauge.models.sequence_classifier import Inputs, SequenceClassifier
 from textgauge.text.encodable import encodable
 
 DEFAULT_MODEL: Final = "cross-encoder/nli-deberta-v3-small"
@@ -31,8 +30,6 @@ _COLUMNS: Final = {
     **dict.fromkeys(("neutral", "notentailment", "nonentailment", "notenoughinfo"), NEUTRAL),
     **dict.fromkeys(("contradiction", "contradicts", "refutes"), CONTRADICTION),
 }
-_USUAL_LIMIT: Final = 512
-_NO_LIMIT: Final = 1_000_000  # a tokeniser that knows no limit reports a huge one
 _PAIRS_AT_ONCE: Final = 2048  # bounds the memory that their tokens take
 _PAIRS_KEPT: Final = 250_000  # about 60 MB
 
@@ -64,23 +61,16 @@ class EntailmentModel:
     """Get one from `entailment_model`, which loads it once."""
 
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
-        model = load_model(checkpoint, "AutoModelForSequenceClassification")
-        self._columns = label_columns(model.config.id2label, checkpoint.name)
-        self._tokenizer = load_tokenizer(checkpoint)
-        if (
-            not self._tokenizer.is_fast
-            or len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 1
-        ):
+        self._network = SequenceClassifier(checkpoint, runtime)
+        self._columns = label_columns(self._network.config.id2label, checkpoint.name)
+        self._tokenizer = self._network.tokenizer
+        if not self._tokenizer.is_fast:
             raise InputError(
                 f"The model {checkpoint.name} lacks a tokenizer.json. Save its tokeniser beside "
                 "it, or choose another model."
             )
-        self._model, self._device = runtime.place(model), runtime.device
-        skip_unused_work(self._model)
-        stated = self._tokenizer.model_max_length
-        positions = getattr(model.config, "max_position_embeddings", None) or stated
         #: The most tokens in a pair, with the special ones.
-        self.limit: int = min(stated if stated < _NO_LIMIT else _USUAL_LIMIT, positions)
+        self.limit = self._network.limit
         # Explanations, reports and other metrics ask again about what was scored.
         self._kept: dict[bytes, tuple[float, ...]] = {}
 
@@ -116,7 +106,7 @@ class EntailmentModel:
 
     def _windows(
         self, premise: str, hypothesis: str, overflow: Overflow
-    ) -> tuple[list[dict[str, list[int]]], tuple[bool, bool, bool]]:
+    ) -> tuple[list[Inputs], tuple[bool, bool, bool]]:
         """The model's inputs for one pair, and its faults as `Judgements` has them."""
         texts = [[encodable(text)] for text in (premise, hypothesis)]
         whole = self._tokenizer(*texts, verbose=False)
@@ -141,26 +131,9 @@ class EntailmentModel:
         inputs = [{name: [row[i] for i in w] for name, row in columns.items()} for w in windows]
         return inputs, (last > 0, len(kept) < len(second), unknown)
 
-    def _logits(self, inputs: list[dict[str, list[int]]], threads: int) -> NDArray[np.float64]:
-        torch = neural("torch")
-        lengths = [len(one["input_ids"]) for one in inputs]
-
-        def run(batch: Sequence[int]) -> Any:
-            tensors = {}
-            for name in inputs[0]:
-                pad = (self._tokenizer.pad_token_id or 0) if name == "input_ids" else 0
-                rows = [inputs[i][name] + [pad] * (lengths[batch[0]] - lengths[i]) for i in batch]
-                tensors[name] = torch.tensor(rows, device=self._device)
-            return self._model(**tensors).logits.float().tolist()
-
-        with inference(threads):
-            found = np.array(in_batches(lengths, BUDGETS[self._device], run))
-        if not np.isfinite(found).all():
-            raise InputError(
-                "The entailment model gave numbers that are not finite. Use precision=float32."
-            )
+    def _logits(self, inputs: list[Inputs], threads: int) -> NDArray[np.float64]:
         logits = np.full((len(inputs), 3), -np.inf)
-        logits[:, self._columns] = found
+        logits[:, self._columns] = self._network.logits(inputs, threads)
         return logits
 
 

@@ -10,6 +10,7 @@ from textgauge.errors import InputError
 from textgauge.models.bleurt.packing import SENTENCEPIECE_FILE, Packer
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.folder import is_model, open_model
+from textgauge.models.limits import USUAL_LIMIT, positions_of
 from textgauge.models.runtime import load_config, load_model, loading
 
 #: The key of config.json in which training records the most pieces in a pair.
@@ -21,7 +22,6 @@ SIGNALS_KEY: Final = "bleurt_signals"
 #: The kinds of model folder that fine-tuning and pre-training write.
 TUNED, PRETRAINED = "bleurt", "bleurt-pretrain"
 
-_USUAL_LIMIT: Final = 512
 # The ports of the first checkpoints state their length in their names alone.
 _NAMED_LENGTH: Final = re.compile(r"bleurt-(?:tiny|base|large)-(128|512)\b", re.IGNORECASE)
 _SHARED_SETTINGS: Final = (
@@ -102,15 +102,13 @@ class Layout:
     def packer(self, max_length: int | None) -> Packer:
         """By default for the length that the checkpoint was trained with."""
         name, folder, config = self.checkpoint.name, self.checkpoint.folder, self.config
-        positions = getattr(config, "max_position_embeddings", None) or _USUAL_LIMIT
-        if config.model_type.startswith(("roberta", "xlm-roberta", "camembert", "mpnet")):
-            positions -= 2  # these number their positions from 2
+        positions = positions_of(config) or USUAL_LIMIT
         if max_length is not None and max_length > positions:
             raise InputError(
                 f"The model {name} reads at most {positions} pieces, not {max_length}. Lower the "
                 "maximum length, or leave it out."
             )
-        trained = getattr(config, LENGTH_KEY, None) or self.named_length or _USUAL_LIMIT
+        trained = getattr(config, LENGTH_KEY, None) or self.named_length or USUAL_LIMIT
         sentencepiece = (
             config.model_type in ("bert", "rembert") and (folder / SENTENCEPIECE_FILE).is_file()
         )

@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from textgauge.errors import InputError, import_extra
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.limits import has_vocabulary
 from textgauge.models.runtime import load_tokenizer, loading, neural
 from textgauge.text.encodable import encodable
 
@@ -125,7 +126,7 @@ class _Tokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
         # A text that spells out "[SEP]" must not become two.
         tokenizer = self._tokenizer = load_tokenizer(checkpoint, split_special_tokens=True)
-        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1 or not tokenizer.is_fast:
+        if not (has_vocabulary(tokenizer) and tokenizer.is_fast):
             raise InputError(
                 f"The model {checkpoint.name} has no tokenizer files that can be used. Save its "
                 f"tokenizer in {checkpoint.folder} with save_pretrained."

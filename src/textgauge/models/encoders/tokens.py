@@ -4,22 +4,18 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.limits import USUAL_LIMIT, has_vocabulary, positions_of, stated_limit
 from textgauge.models.runtime import load_config, load_tokenizer
 from textgauge.text.encodable import encodable
 
 Ids = NDArray[np.int32]
-
-# These number their positions from 2.
-_SHIFTED: Final = ("roberta", "xlm-roberta", "xlm-roberta-xl", "camembert", "mpnet", "longformer")
-_USUAL_LIMIT: Final = 512
-_NO_LIMIT: Final = 1_000_000  # a tokenizer without one reports a huge number
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +63,7 @@ class Vocabulary:
         config = load_config(checkpoint)
         tokenizer = self._tokenizer = load_tokenizer(checkpoint)
         self._lock = threading.Lock()
-        # Given no files, transformers makes a tokenizer that knows only the special tokens.
-        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        if not has_vocabulary(tokenizer):
             raise InputError(
                 f"The model {checkpoint.name} has no tokenizer files. Save its tokenizer in "
                 f"{checkpoint.folder} with save_pretrained."
@@ -81,10 +76,9 @@ class Vocabulary:
                 f"The model {checkpoint.name} is not a text encoder. Choose one such as "
                 "roberta-base."
             )
-        positions = getattr(config, "max_position_embeddings", None) or 0
-        limits = (tokenizer.model_max_length, positions - 2 * (self.model_type in _SHIFTED))
+        limits = stated_limit(tokenizer), positions_of(config)
         #: The most tokens that the model reads at once, special ones included.
-        self.limit = int(min((n for n in limits if 0 < n < _NO_LIMIT), default=_USUAL_LIMIT))
+        self.limit = min(filter(None, limits), default=USUAL_LIMIT)
         self.padding: int = tokenizer.pad_token_id or 0
         #: The id of the unknown token, or -1.
         self.unknown: int = -1 if tokenizer.unk_token_id is None else tokenizer.unk_token_id
