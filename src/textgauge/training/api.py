@@ -32,6 +32,7 @@ _KINDS: Final = {
     "biaffine": "parsers.networks:train_biaffine",
     "span-parser": "parsers.networks:train_span_parser",
     "reranker": "parsers.reranker:train_reranker",
+    "seq2seq": "seq2seq.job:train_seq2seq",
 }
 _SWITCHES: Final = ("fine", "phrases")
 
@@ -75,7 +76,7 @@ def _files(kind: type, data: object, given: Mapping[str, Any], scratch: Path) ->
     for name, value in given.items():
         if value is None:
             continue
-        if name in ("dev", "test"):
+        if name in ("dev", "test", "references", "dev_references"):
             read[name] = _paths(value, name, scratch)
         elif name.endswith("where") or name == "lower":
             read[name] = tuple(map(str, value if isinstance(value, list | tuple) else [value]))

@@ -21,6 +21,7 @@ _KINDS = (
     "biaffine",
     "span-parser",
     "reranker",
+    "seq2seq",
 )
 
 

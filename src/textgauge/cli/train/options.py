@@ -84,7 +84,7 @@ def training_options(kind: type[Settings]) -> Callable[[Callable[..., Trained]],
 def _flag(declared: Option) -> Callable[[Command], Command]:
     flag = "--" + declared.name.replace("_", "-")
     shown = "" if declared.default is None else f"  [default: {spell(declared.default)}]"
-    if declared.kinds == {bool}:
+    if declared.kinds - {type(None)} == {bool}:
         both = f"{flag}/--no-{flag[2:]}"
         return click.option(
             both, declared.attribute, default=declared.default, help=declared.help + shown

@@ -1,0 +1,1 @@
+"""The baseline generator: one network with interchangeable parts."""

@@ -1,0 +1,85 @@
+"""`train seq2seq`, from its files to its folder."""
+
+import importlib
+from typing import TYPE_CHECKING, Any, Final
+
+from textgauge.models.runtime import Runtime, neural
+from textgauge.training.loop import fit
+from textgauge.training.result import Trained
+from textgauge.training.seq2seq.data import PairFiles
+from textgauge.training.seq2seq.rewarding import Judge
+from textgauge.training.seq2seq.settings import Seq2SeqSettings
+from textgauge.training.session import Destination, session
+from textgauge.training.task import weights_of
+
+if TYPE_CHECKING:
+    from textgauge.training.seq2seq.likelihood import TeacherForcing
+
+#: Each method's task, as "module:Class" in this package. Rewriting changes only what is read.
+_TASKS: Final = {
+    "teacher-forcing": "likelihood:TeacherForcing",
+    "rewriting": "likelihood:TeacherForcing",
+    "scheduled-sampling": "scheduled_sampling:ScheduledSampling",
+    "dagger": "dagger:Dagger",
+    "self-critical": "self_critical:SelfCritical",
+}
+#: The share of the outputs' tokens that may be beyond the model without a word.
+_UNWRITABLE: Final = 0.02
+
+
+def train_seq2seq(files: PairFiles, settings: Seq2SeqSettings, destination: Destination) -> Trained:
+    device = Runtime.choose(settings.device, "float32").device
+    from textgauge.training.seq2seq.starting import new_model, trained_model
+
+    start = trained_model(settings.model, settings) if settings.model else None
+    shape = settings.shape(start.network.shape if start else None)
+    pairs = files.read(settings.dev_share, settings.seed)
+    settings = settings.settled(shape, pairs.count, device == "cpu" and _has_bfloat16())
+    judge = Judge.of(settings, pairs.train)
+    model = start or new_model(shape, pairs, settings)
+    module, _, name = _TASKS[settings.method].partition(":")
+    kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    task = kind(model, pairs, judge, settings)
+    described = pairs.describe() | {"reward": dict(judge.reward.signatures)}
+    described |= {"model_revision": start.revision} if start else {}
+    with session("seq2seq", destination, settings, described, pairs.warnings) as job:
+        job.warn(*_unwritable(task))
+        kept = fit(task, settings, job).kept
+        job.warnings += judge.reward.warnings
+        results: list[dict[str, Any]] = []
+        notes = ["No input was held out, so the last weights were kept and nothing was measured."]
+        if pairs.dev:
+            figures = {name: kept[name] for name in ("step", "loss", "reward")}
+            results = [{"split": "dev", "inputs": len(pairs.dev), **figures}]
+            notes = [
+                f"The reward is the mean {settings.reward} of greedy outputs. It chose the step, "
+                "so it is a little too good."
+            ]
+        weights = weights_of(model.network)
+        return job.finish(
+            model.config(), weights, results, notes=notes, write=model.write_prototypes
+        )
+
+
+def _has_bfloat16() -> bool:
+    """Without the instructions, bfloat16 is slower. Older PyTorch has no public test for them."""
+    return bool(getattr(neural("torch").cpu, "_is_avx512_bf16_supported", bool)())
+
+
+def _unwritable(task: "TeacherForcing") -> list[str]:
+    vocabulary, copy = task.model.vocabulary, task.model.network.shape.copy
+    known = set(vocabulary.words[: vocabulary.writable])
+    lacking = sum(
+        word not in known and not (copy and word in example.source.words)
+        for example in task.examples
+        for word in example.target
+    )
+    if (share := lacking / sum(task.lengths)) <= _UNWRITABLE:
+        return []
+    remedy = (
+        "Train a new model" if task.settings.model else "Lower --min-count or raise --vocabulary"
+    )
+    return [
+        f"{share:.0%} of the tokens of the training outputs are words that the model can neither "
+        f"write nor copy, and it will leave such words out. {remedy} to keep more."
+    ]

@@ -1,0 +1,41 @@
+"""REINFORCE, with the reward of the greedy output as its baseline (Rennie et al. 2017)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from textgauge.decoding.sampling import sample
+from textgauge.stats.correlation import Indices
+from textgauge.training.seq2seq.likelihood import Example, TeacherForcing
+from textgauge.training.task import Step
+
+
+class SelfCritical(TeacherForcing):
+    def loss(self, batch: Indices, step: Step) -> Tensor:
+        """As many samples are drawn as the batch has pairs, so the two terms are of like size."""
+        share, count = self.settings.likelihood, max(1, len(batch) // self.settings.samples)
+        chosen = [self.examples[i] for i in step.random.permutation(batch)[:count]]
+        with self.without_dropout():
+            loss = (1 - share) * self.reinforce(chosen, step.random)
+        return loss + share * super().loss(batch, step) if share else loss
+
+    def reinforce(self, examples: Sequence[Example], random: np.random.Generator) -> Tensor:
+        model, count = self.model, self.settings.samples
+        sources, items = [e.source for e in examples], [e.item for e in examples]
+        seeds = random.integers(2**32, size=len(sources)).tolist()
+        found = sample(model.problem(sources, model.default_limit), seeds=seeds, count=count)
+        drawn = [hypothesis.tokens for own in found for hypothesis in own]
+        owners = np.arange(len(sources)).repeat(count)
+        texts = [model.text(sources[i], own) for i, own in zip(owners, drawn, strict=True)]
+        rewards = self.judge(self.write(sources) + texts, items + [items[i] for i in owners])
+        advantages = rewards[len(sources) :] - rewards[owners]
+        # So that one learning rate and one share of likelihood suit a reward on any scale.
+        advantages /= np.sqrt(np.mean(advantages**2)) or 1
+        outputs = self.network.padded(drawn)
+        with self.precision():
+            state = self.network.encode(list(map(model.vocabulary.read, sources)))
+            repeated = state.select(torch.from_numpy(owners).to(self.device))
+            logprobs = self.network.forced(repeated, outputs).of(outputs).sum(1)
+        return -(logprobs * logprobs.new_tensor(advantages)).sum() / self.tokens

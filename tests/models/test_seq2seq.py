@@ -1,0 +1,116 @@
+import itertools
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from textgauge.models.seq2seq.prototypes import Prototypes
+from textgauge.models.seq2seq.shape import Shape
+from textgauge.models.seq2seq.tokens import is_marker, join, linearise, split
+from textgauge.models.seq2seq.vocabulary import END, NOTHING, Vocabulary
+
+torch = pytest.importorskip("torch")
+
+from textgauge.models.seq2seq.network import Network  # noqa: E402
+
+ENCODERS = ("rnn", "lstm", "gru", "birnn", "bilstm", "bigru", "conv", "transformer")
+DECODERS = ("rnn", "lstm", "gru", "transformer")
+HEADS = (
+    {"attention": False, "copy": False},
+    {"copy": False},
+    {"copy": True},
+    {"copy": False, "coverage": True},
+    {"copy": True, "coverage": True},
+)
+SOURCES = [linearise(text) for text in ("name[Zed Zed], area[the river]", "rain", "the sun is hot")]
+TARGETS = [split(text) for text in ("Zed is by the river.", "rain", "the hot sun is up")]
+VOCABULARY = Vocabulary(["", "is", "by", "the", "_.", "[name]", "[]", "river"], 5)
+
+
+@given(st.text("ab_@[]-.'£1 \n\u0301我のกั😀"))
+def test_tokens_give_the_text_back(text):
+    assert join(split(text)) == " ".join(text.split())
+    assert not any(map(is_marker, split(text)))
+
+
+def test_a_meaning_representation_is_read_as_its_table():
+    table = (("name", "The Mill"), ("price range", "£20"))
+    source = linearise(" name[The Mill], price range[£20]")
+    assert source == linearise(table)
+    assert source.roles == ("[name]",) * 3 + ("[price range]",) * 3 + ("[]",)
+
+
+def test_a_source_extends_the_vocabulary():
+    source = VOCABULARY.read(SOURCES[0])
+    assert source.words == [5, 8, 8, 8, 3, 7, 6]
+    assert source.copies == [NOTHING, 6, 6, NOTHING, 3, 10, NOTHING]
+    copies = dict(zip(SOURCES[0].words, source.copies, strict=True))
+    outputs = VOCABULARY.outputs(TARGETS[0], copies)
+    assert outputs == [6, 1, 2, 3, 10, 4, END]
+    assert VOCABULARY.text(outputs, SOURCES[0]) == "Zed is by the river."
+    assert VOCABULARY.outputs(TARGETS[0], {}) == [NOTHING, 1, 2, 3, NOTHING, 4, END]
+    assert VOCABULARY.read(SOURCES[0], {"the"}).copies[4] == 9
+
+
+def batch(network, rows):
+    sources = [VOCABULARY.read(SOURCES[i]) for i in rows]
+    outputs = []
+    for i, source in zip(rows, sources, strict=True):
+        copies = dict(zip(SOURCES[i].words, source.copies, strict=True))
+        outputs.append(VOCABULARY.outputs(TARGETS[i], copies if network.shape.copy else {}))
+    return network.encode(sources), network.padded(outputs)
+
+
+@pytest.mark.parametrize(("encoder", "decoder"), list(itertools.product(ENCODERS, DECODERS)))
+def test_every_combination_decodes_as_it_trains_in_any_batch(encoder, decoder):
+    for head in HEADS:
+        with torch.random.fork_rng(devices=[]), torch.no_grad():
+            torch.manual_seed(0)
+            network = Network(Shape(encoder=encoder, decoder=decoder, size=8, **head), VOCABULARY)
+            state, outputs = batch(network, [0, 1, 2])
+            whole = network.forced(state, outputs)
+            chances, forced = whole.everything().exp(), whole.of(outputs)
+            torch.testing.assert_close(chances.sum(2), torch.ones(outputs.shape))
+            picked = chances.gather(2, outputs.clamp(min=0)[..., None])[..., 0].log()
+            torch.testing.assert_close(forced, picked * (outputs != NOTHING))
+
+            alone, own = batch(network, [1])
+            torch.testing.assert_close(network.forced(alone, own).of(own)[0], forced[1, :2])
+
+            order, last = torch.arange(3), torch.full((3, 1), END)
+            for position in range(4):
+                found, state = network(state, last)
+                torch.testing.assert_close(found.everything()[:, 0].exp(), chances[order, position])
+                rows = torch.tensor([2, 0, 0] if position == 2 else [1, 2, 0])
+                state, order = state.select(rows), order[rows]
+                last = outputs[order, position, None]
+
+
+def test_a_prototype_is_that_of_the_nearest_other_input():
+    given = ["a[1], b[2], c[3]", "c[3], a[1], b[2]", "a[1], b[2], c[4]", "a[5], b[6], c[3]"]
+    sources = list(map(linearise, given))
+    prototypes = Prototypes(sources, [["own"], ["same"], ["1", "and", "4"], ["far"]])
+    extended = prototypes.extend(sources[0])
+    assert extended.words[len(sources[0].words) + 1 :] == ("1", "and", "4")
+    assert extended.roles[-3:] == ("[[prototype]]", "[[prototype]]", "[[stale]]")
+    assert Prototypes(sources[:2], [["own"], ["same"]]).extend(sources[0]) == sources[0]
+
+
+@given(st.lists(st.sets(st.sampled_from("abcdef"), min_size=1), min_size=3, max_size=8))
+def test_retrieval_maximises_the_cosine(bags):
+    query, *indexed = bags
+    sources = [linearise(" ".join(sorted(bag))) for bag in bags]
+    nearest = Prototypes(sources[1:], [[]] * len(indexed)).nearest(sources[0])
+    features = [set(source.words) for source in sources]
+
+    def weight(word):
+        return math.log1p(len(indexed) / sum(word in own for own in features[1:])) ** 2
+
+    cosines = {
+        i: sum(map(weight, own & features[0])) / math.sqrt(sum(map(weight, own)))
+        for i, own in enumerate(features[1:])
+        if indexed[i] != query
+    }
+    assert cosines.get(nearest, 0) == pytest.approx(max(cosines.values(), default=0))
+    assert (nearest in cosines) == bool(cosines)
