@@ -11,6 +11,7 @@ The names in `__all__` are the public interface. The modules below this one are 
 from textgauge._version import __version__
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
+from textgauge.generation.api import generate
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
 from textgauge.rewards.api import reward
@@ -40,6 +41,7 @@ __all__ = [
     "estimate",
     "evaluate",
     "fit",
+    "generate",
     "huse",
     "load",
     "metric",

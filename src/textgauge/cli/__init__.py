@@ -25,6 +25,7 @@ _COMMANDS = (
     "train",
     "classify",
     "parse",
+    "generate",
     "metrics",
     "demo",
 )

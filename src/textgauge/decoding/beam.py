@@ -1,5 +1,6 @@
 """Beam search, which keeps, finishes and stops as transformers' does."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -13,7 +14,7 @@ from textgauge.decoding.problem import Hypothesis, Problem
 from textgauge.errors import InputError
 
 #: Once `width` sequences are finished: True stops; False stops if the best unfinished one would
-#: lose to them at its present length; "never" stops only if it would lose at any length.
+#: lose to them as it stands; "never" stops only if it would lose at any length.
 EarlyStopping = bool | Literal["never"]
 
 
@@ -52,19 +53,22 @@ def beam_search(
     # Enough that `width` remain even if every row's best tokens are end tokens.
     considered = width * (1 + max(1, len(problem.ends)))
 
+    def rated(child: Child) -> float:
+        score: float = child.score / (frontier.length + 1) ** length_penalty
+        if coverage_penalty:
+            score += coverage_penalty * _log_coverage(frontier, child.row, problem.source_mask)
+        return score
+
     def finish(owner: int, children: Sequence[Child]) -> None:
         for child in filter(frontier.is_final, children):
-            score = child.score / (frontier.length + 1) ** length_penalty
-            if coverage_penalty:
-                score += coverage_penalty * _log_coverage(frontier, child.row, problem.source_mask)
+            score = rated(child)
             finished[owner].add(score, frontier.hypothesis(child, score))
 
     def hope(child: Child) -> float:
         """The score that the stopping rule grants an unfinished sequence."""
-        if early_stopping is True:
-            return float(-torch.inf)
-        longest = early_stopping == "never" and length_penalty > 0
-        length = problem.limit if longest else frontier.length + 1
+        if early_stopping != "never":
+            return -math.inf if early_stopping else rated(child)
+        length = problem.limit if length_penalty > 0 else frontier.length + 1
         return float(child.score / length**length_penalty)
 
     with torch.no_grad():

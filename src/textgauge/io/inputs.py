@@ -47,7 +47,7 @@ def read_inputs(inputs: Inputs, *, scored: bool = True) -> list[Corpus]:
 
     found, ids = zip(*map(loader.systems, outputs), strict=True)
     systems = _named(names, found)
-    frame = _references(loader, references)
+    frame = joined_references(loader, references)
     if frame is None and (sides or any(isinstance(file, Lines) for file in outputs)):
         frame = _frame_of_outputs(next(iter(systems.values())), ids)
     if frame is not None:
@@ -67,7 +67,7 @@ def read_references(inputs: Inputs) -> ReferenceSet:
     references = [loader.open(path, inputs.reference_format) for path in _reference_paths(loader)]
     sides = _open_sides(loader)
     loader.choose_key([*references, *sides.values()], references or list(sides.values()))
-    frame = _references(loader, references)
+    frame = joined_references(loader, references)
     if frame is None:
         if not sides:
             raise InputError("There is nothing to read. Give references with -r, or --tables.")
@@ -100,7 +100,7 @@ def _reference_paths(loader: Loader) -> list[str]:
     return paths
 
 
-def _references(loader: Loader, files: Sequence[File]) -> Part | None:
+def joined_references(loader: Loader, files: Sequence[File]) -> Part | None:
     """All the references of each segment, in the order of the first file."""
     if not files:
         return None

@@ -166,3 +166,25 @@ def options_of(cls: type) -> Mapping[str, Option]:
         kinds = frozenset(typing.get_origin(member) or member for member in members)
         options[name] = Option(name, field.name, field.default, kinds, **details)
     return options
+
+
+def attributes(given: Iterable[tuple[str, object]], name: str, cls: type) -> dict[str, object]:
+    """Values by the names of their fields, from any spelling of the options' names."""
+    options = options_of(cls)
+    known = {
+        spelling: declared.attribute
+        for declared in options.values()
+        for spelling in (declared.name, declared.attribute, *declared.aliases)
+    }
+    values = {}
+    for key, value in given:
+        attribute = known.get(key.lower().replace("-", "_"))
+        if attribute is None:
+            raise InputError(
+                f"{name} has no option {quoted(key)}.{nearest(key, options)} "
+                f"Its options are {', '.join(options)}."
+            )
+        if attribute in values:
+            raise InputError(f"The option {attribute} of {name} is given twice. Keep one.")
+        values[attribute] = value
+    return values

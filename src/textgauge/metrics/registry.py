@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from textgauge.errors import InputError, nearest, quoted
 from textgauge.metrics.base import Metric
-from textgauge.metrics.options import options_of
+from textgauge.metrics.options import attributes
 from textgauge.metrics.specs import parse_spec, split_specs
 from textgauge.text.languages import target_language
 
@@ -123,8 +123,8 @@ def metric(spec: str, /, *, lang: str | None = None, **options: object) -> Metri
     version = _signed_version(written.pop("v", None), name, cls)
     values: dict[str, Any] = {
         **cls.defaults(name, None if lang is None else target_language(lang)),
-        **_attributes(written.items(), name, cls),
-        **_attributes(options.items(), name, cls),
+        **attributes(written.items(), name, cls),
+        **attributes(options.items(), name, cls),
     }
     return cls(name=name, signed_version=version, **values)
 
@@ -138,29 +138,6 @@ def _signed_version(text: str | None, name: str, cls: type[Metric]) -> int | Non
             f"version {cls.version}. Upgrade textgauge, or leave v= out."
         )
     return int(text)
-
-
-def _attributes(
-    given: Iterable[tuple[str, object]], name: str, cls: type[Metric]
-) -> dict[str, object]:
-    options = options_of(cls)
-    known = {
-        spelling: declared.attribute
-        for declared in options.values()
-        for spelling in (declared.name, declared.attribute, *declared.aliases)
-    }
-    values = {}
-    for key, value in given:
-        attribute = known.get(key.lower().replace("-", "_"))
-        if attribute is None:
-            raise InputError(
-                f"{name} has no option {quoted(key)}.{nearest(key, options)} "
-                f"Its options are {', '.join(options)}."
-            )
-        if attribute in values:
-            raise InputError(f"The option {attribute} of {name} is given twice. Keep one.")
-        values[attribute] = value
-    return values
 
 
 def resolve(

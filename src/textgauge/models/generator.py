@@ -17,6 +17,8 @@ class Generator(Protocol[Prepared]):
     revision: str
     #: The most new tokens, unless the user says.
     default_limit: int
+    #: What a user of this model should know.
+    warnings: Sequence[str]
 
     def prepare(self, source: str | Table) -> Prepared:
         """Tokenise an input, or refuse it. The caller adds its place to the message."""
@@ -29,6 +31,9 @@ class Generator(Protocol[Prepared]):
 
     def problem(self, batch: Sequence[Prepared], limit: int, *, attention: bool) -> "Problem":
         """These inputs as a search sees them. `attention` asks for weights over the source."""
+
+    def tokens(self, prepared: Prepared, text: str) -> list[int]:
+        """The new tokens that would spell this text, without an end token."""
 
     def text(self, prepared: Prepared, tokens: Sequence[int]) -> str:
         """What these new tokens spell. They include no end token."""

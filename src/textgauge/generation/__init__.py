@@ -1,0 +1,1 @@
+"""`generate` and `sweep`: a model, a decoder and inputs, to outputs."""

@@ -1,0 +1,62 @@
+"""`generate`."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from textgauge.errors import InputError, quoted
+from textgauge.io.files import AnyPath
+
+if TYPE_CHECKING:
+    from textgauge.generation.result import Generations
+    from textgauge.models.runtime import Device, Precision
+
+
+def generate(
+    model: AnyPath,
+    inputs: Iterable[str] | Iterable[Any],
+    decode: str = "greedy",
+    *,
+    references: Iterable[Iterable[str] | str] | None = None,
+    max_new_tokens: int | None = None,
+    seed: int = 0,
+    prefix: str = "",
+    chat: bool | None = None,
+    batch_size: int | None = None,
+    device: "Device | None" = None,
+    precision: "Precision | None" = None,
+    threads: int | None = None,
+) -> "Generations":
+    """Write a model's outputs for these texts or tables, as `textgauge generate` does.
+
+    `model` is a name on the Hugging Face hub or a folder, and `decode` a spec such as `beam:k=4`.
+    `prefix` goes before each input, and `chat` makes each a user's message. `references` are saved
+    with the outputs, and get their log-probabilities too. The result has `outputs`, a tuple for
+    each input, best first; `texts`, the first of each; `warnings`; and `save(path)`.
+    """
+    from textgauge.generation.decoders import decoder
+    from textgauge.generation.procedure import run_generation
+    from textgauge.generation.settings import Settings
+    from textgauge.io.prompts import as_prompts
+
+    settings = Settings(
+        max_new_tokens=max_new_tokens,
+        seed=seed,
+        prefix=prefix,
+        chat=chat,
+        batch_size=batch_size,
+        device=device,
+        precision=precision,
+        threads=threads,
+    )
+    chosen = decoder(decode)
+    return run_generation(_model_name(model), as_prompts(inputs, references), chosen, settings)
+
+
+def _model_name(model: object) -> str:
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(
+            f"model is {quoted(model)}. Give a name on the hub, or a folder; save_pretrained "
+            "writes a loaded model and its tokeniser to one."
+        )
+    return str(os.fspath(model))

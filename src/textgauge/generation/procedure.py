@@ -1,0 +1,30 @@
+"""From checked inputs and a decoder to `Generations`."""
+
+from textgauge.generation.decoders import Decoder
+from textgauge.generation.result import Generations
+from textgauge.generation.settings import Settings
+from textgauge.generation.writer import Outputs, Writer
+from textgauge.io.generations import Generated
+from textgauge.io.prompts import Prompts
+from textgauge.run.notices import announce
+
+
+def run_generation(
+    model: str, prompts: Prompts, decoder: Decoder, settings: Settings
+) -> Generations:
+    writer = Writer(model, prompts, settings)
+    references: list[Outputs] = writer.rated(prompts.references) if prompts.references else []
+    outputs = writer.outputs(decoder)
+    found = [
+        Generated(
+            id=prompts.ids[i] if prompts.ids else str(i + 1),
+            key=prompts.key,
+            source=source if isinstance(source, str) else None,
+            table=None if isinstance(source, str) else source,
+            outputs=outputs[i],
+            references=references[i] if references else (),
+        )
+        for i, source in enumerate(prompts.sources)
+    ]
+    how = writer.description() | {"decode": decoder.signature}
+    return Generations(found, how, announce([*writer.warnings, *writer.cut(outputs)]))

@@ -1,0 +1,1 @@
+"""The causal and encoder-decoder models of transformers, as generators."""
