@@ -26,6 +26,7 @@ class ModelFolder(os.PathLike):
         numbers = {token: i for i, token in enumerate(["<s>", *sorted(byte_level.alphabet())])}
         splitter = tokenizers.Tokenizer(tokenizers.models.BPE(numbers, []))
         splitter.pre_tokenizer = byte_level(add_prefix_space=False)
+        splitter.decoder = tokenizers.decoders.ByteLevel()
         tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=splitter, bos_token="<s>")
         folder = tempfile.TemporaryDirectory()
         tokenizer.save_pretrained(folder.name)
