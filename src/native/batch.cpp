@@ -35,6 +35,9 @@ Batch::Batch(const nb::tuple& systems, const nb::tuple& references, const Offset
         measure(system);
     }
     measure(references);
+    // With many texts on both sides of a segment, each is read many times.
+    characters *= std::max<size_t>(
+        1, std::min(systems.size(), references.size() / std::max<size_t>(1, segments())));
     threads_ = std::clamp<size_t>(threads, 1, 1 + characters / kCharactersPerThread);
 }
 
@@ -54,7 +57,10 @@ void bind_batch(nb::module_& module) {
     nb::class_<Batch>(module, "Batch")
         .def(nb::init<const nb::tuple&, const nb::tuple&, const Batch::Offsets&, const Tokenizer&,
                       bool, bool, size_t>(),
-             nb::keep_alive<1, 5>());
+             nb::keep_alive<1, 5>())
+        .def_prop_ro("systems", &Batch::systems)
+        .def_prop_ro("segments", &Batch::segments)
+        .def_prop_ro("references", &Batch::references);
 }
 
 }  // namespace textgauge

@@ -55,12 +55,23 @@ public:
     Array<double> for_each_pair(size_t width, MakeScorer make_scorer) {
         Array<double> result = new_array<double>({systems(), references(), width});
         double* const out = result.data();
+        const auto score = [&](auto& scorer, size_t i, const Segment& segment, size_t s) {
+            for (size_t r = 0; r < reference_count(i); ++r)
+                scorer(segment, s, systems() + r,
+                       out + (s * references() + offsets_[i] + r) * width);
+        };
+        // The threads share out the segments, or the hypotheses of a sole segment.
+        const bool by_system = segments() == 1 && threads_ > 1;
         for_each_segment([&] {
             return [&, scorer = make_scorer()](size_t i, const Segment& segment) mutable {
-                for (size_t s = 0; s < systems(); ++s)
-                    for (size_t r = 0; r < reference_count(i); ++r)
-                        scorer(segment, s, systems() + r,
-                               out + (s * references() + offsets_[i] + r) * width);
+                if (!by_system) {
+                    for (size_t s = 0; s < systems(); ++s) score(scorer, i, segment, s);
+                    return;
+                }
+                parallel_for(systems(), threads_, [&] {
+                    return
+                        [&, own = make_scorer()](size_t s) mutable { score(own, i, segment, s); };
+                });
             };
         });
         return result;

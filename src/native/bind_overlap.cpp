@@ -2,6 +2,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "batch.hpp"
+#include "ngram_grid.hpp"
 #include "ngrams.hpp"
 #include "subsequence.hpp"
 #include "ter.hpp"
@@ -75,6 +76,69 @@ Array<double> ngram_overlap(Batch& batch, size_t lowest, size_t highest) {
     });
 }
 
+// Each column lies in one piece, as the formulas read it.
+Array<double> ngram_grid(Batch& batch, size_t lowest, size_t highest) {
+    check_orders(lowest, highest);
+    const size_t systems = batch.systems(), plane = systems * batch.references();
+    Array<double> result =
+        new_array<double>({3 * (highest - lowest + 1), systems, batch.references()});
+    double* const out = result.data();
+    batch.for_each_segment([&] {
+        return [&, ngrams = SegmentNgrams(), grid = NgramGrid(), sizes = std::vector<double>()](
+                   size_t i, const Segment& segment) mutable {
+            const size_t count = batch.reference_count(i);
+            sizes.resize(count);
+            ngrams.start(segment);
+            for (size_t n = 1; n <= highest; ++n) {
+                ngrams.lengthen();
+                if (n < lowest) continue;
+                grid.index(ngrams, systems, count);
+                for (size_t r = 0; r < count; ++r)
+                    sizes[r] = static_cast<double>(ngrams[systems + r].size);
+                for (size_t s = 0; s < systems; ++s) {
+                    double* const row = out + 3 * (n - lowest) * plane + s * batch.references() +
+                                        batch.first_reference(i);
+                    std::fill_n(row, count, static_cast<double>(ngrams[s].size));
+                    std::copy_n(sizes.data(), count, row + plane);
+                    grid.count(ngrams[s], row + 2 * plane);
+                }
+            }
+        };
+    });
+    return result;
+}
+
+using Weights = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+Array<double> mean_ngram_overlap(Batch& batch, size_t lowest, size_t highest,
+                                 const Weights& weights) {
+    check_orders(lowest, highest);
+    if (weights.size() != batch.references())
+        throw nb::value_error("expected a weight for each reference");
+    const size_t systems = batch.systems(), width = 3 * (highest - lowest + 1);
+    Array<double> result = new_array<double>({systems, batch.segments(), width});
+    double* const out = result.data();
+    batch.for_each_segment([&] {
+        return [&, ngrams = SegmentNgrams(), mean = MeanReference()](
+                   size_t i, const Segment& segment) mutable {
+            ngrams.start(segment);
+            for (size_t n = 1; n <= highest; ++n) {
+                ngrams.lengthen();
+                if (n < lowest) continue;
+                mean.average(ngrams, systems, batch.reference_count(i),
+                             weights.data() + batch.first_reference(i));
+                for (size_t s = 0; s < systems; ++s) {
+                    double* const row = out + (s * batch.segments() + i) * width + 3 * (n - lowest);
+                    row[0] = static_cast<double>(ngrams[s].size);
+                    row[1] = mean.size();
+                    row[2] = mean.matches(ngrams[s]);
+                }
+            }
+        };
+    });
+    return result;
+}
+
 Array<double> skip_bigram_overlap(Batch& batch, size_t skip) {
     skip = std::min(skip, 2 * kLongestText);
     return batch.for_each_pair(3, [=] {
@@ -124,6 +188,8 @@ nb::tuple ter_script(const std::vector<uint32_t>& hypothesis,
 void bind_overlap(nb::module_& module) {
     module.def("bleu_counts", &bleu_counts);
     module.def("ngram_overlap", &ngram_overlap);
+    module.def("ngram_grid", &ngram_grid);
+    module.def("mean_ngram_overlap", &mean_ngram_overlap);
     module.def("skip_bigram_overlap", &skip_bigram_overlap);
     module.def("union_lcs_overlap", &union_lcs_overlap);
     module.def("lcs_overlap", &lengths_and<SequenceMatcher, &SequenceMatcher::lcs>);

@@ -40,6 +40,12 @@ class Batch:
         threads: int,
         /,
     ) -> None: ...
+    @property
+    def systems(self) -> int: ...
+    @property
+    def segments(self) -> int: ...
+    @property
+    def references(self) -> int: ...
 
 def survey(texts: tuple[object, ...], longest: int, /) -> tuple[NDArray[np.uint8], int]:
     """The `corpus.Trait` bits of each item, and the number of characters in all."""
@@ -99,6 +105,14 @@ def ter_script(
 
     A partner is a place in that order, or -1. Words are numbered from 0, without gaps.
     """
+
+def ngram_grid(batch: Batch, lowest: int, highest: int, /) -> NDArray[np.float64]:
+    """What `ngram_overlap` gives, with the last axis first; quicker if both sides are many."""
+
+def mean_ngram_overlap(
+    batch: Batch, lowest: int, highest: int, weights: NDArray[np.float64], /
+) -> NDArray[np.float64]:
+    """systems x segments x the columns of `ngram_overlap`, against the references' weighted sum."""
 
 # Each of the rest gives systems x references x (hypothesis size, reference size, count).
 
