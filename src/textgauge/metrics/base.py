@@ -13,6 +13,7 @@ from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.options import internal, option, options_of, spell
+from textgauge.metrics.pairs import POOLED, blocks_of_systems, distinct, each_pair_alone, one_each
 from textgauge.metrics.specs import format_spec
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
@@ -21,8 +22,6 @@ Array = NDArray[np.float64]
 
 #: The parts of a score, by name: numbers, or lists of numbers.
 Details = dict[str, Any]
-
-_PAIRS_AT_ONCE = 1 << 16  # bounds the memory that their statistics take
 
 _HOW_TO_GIVE = {
     "references": "-r FILE, or references= in Python",
@@ -58,6 +57,8 @@ class Metric(ABC):
     percent: ClassVar[bool] = True
     #: Whether its explanations list tuples, units or faults, which marks on words cannot show.
     itemizes: ClassVar[bool] = False
+    #: Whether it writes `aggregate_scores`.
+    aggregates: ClassVar[bool] = False
     #: About how many characters go to `statistics` at once: a fraction of a second's work.
     chunk_characters: ClassVar[int] = 8_000_000
 
@@ -144,15 +145,18 @@ class Metric(ABC):
         """A digest of the files or the model that the options name, if they name any."""
         return None
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        """Scores for a corpus of one segment: each system against each reference on its own."""
-        assert corpus.references is not None
-        count = len(corpus.references.texts)
-        pairs = Corpus(
-            systems={name: Texts(texts * count) for name, texts in corpus.systems.items()},
-            references=References(corpus.references.texts, np.arange(count + 1)),
-        )
-        return self.from_rows(self.fit(pairs, threads).statistics(pairs, threads))
+    def fit_for_pairs(self, corpus: Corpus, hypotheses: Texts, threads: int) -> Self:
+        """As `fit`, where the corpus holds only the longest of each segment's many hypotheses."""
+        return self.fit(corpus, threads)
+
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        """systems x references x k: the row that each pair would have as a segment of its own."""
+        rows = np.asarray(self.statistics(each_pair_alone(corpus), threads), dtype=np.float64)
+        return rows.reshape(len(corpus.systems), -1, rows.shape[-1])
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        """systems x segments: scores against the weighted mean of each segment's references."""
+        raise NotImplementedError
 
     # What callers use.
 
@@ -173,22 +177,29 @@ class Metric(ABC):
         self, hypotheses: Iterable[str], references: Iterable[str], *, threads: int | None = None
     ) -> Array:
         """The segment score of every pair, as a 2-D array indexed [hypothesis, reference]."""
-        if self.requires != ("references",):
+        if self.requires != ("references",) or self.requires_any:
             raise InputError(
                 f"{self.name} does not score a text against references alone, so it has no "
-                "pairwise form. Use a metric such as chrf."
+                "pairwise form. Use a metric such as chrf, or tg.rerank, which takes other inputs."
             )
         rows, columns = as_texts(hypotheses, "hypotheses"), as_texts(references, "references")
         if not rows or not columns:
             return np.zeros((len(rows), len(columns)))
-        metric, threads = self.pinned(), thread_count(threads)
-        result = np.empty((len(rows), len(columns)))
-        step = max(1, _PAIRS_AT_ONCE // len(columns))
-        for start in range(0, len(rows), step):
-            block = {str(i): Texts((text,)) for i, text in enumerate(rows[start : start + step])}
-            corpus = self.in_normal_form(Corpus(systems=block, references=References.of([columns])))
-            result[start : start + step] = metric.pair_scores(corpus, threads)
-        return result
+        rows, columns = self.normal_texts(rows), self.normal_texts(columns)
+        longest, threads = Texts([max(rows, key=len)] * len(columns)), thread_count(threads)
+        apart = Corpus(systems={POOLED: longest}, references=one_each(columns))
+        metric = self.settled([apart]).pinned().fit_for_pairs(apart, rows, threads)
+        (ours, down), (theirs, across) = distinct(rows), distinct(columns)
+        systems = {str(i): Texts((text,)) for i, text in enumerate(ours)}
+        scores = metric.pair_scores(
+            Corpus(systems=systems, references=References.of([theirs])), threads
+        )
+        return scores if scores.shape == (len(rows), len(columns)) else scores[down][:, across]
+
+    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
+        """systems x references: once fitted, each hypothesis against each of its references."""
+        blocks = (self.statistics_by_pair(block, threads) for block in blocks_of_systems(corpus))
+        return np.concatenate([self.from_rows(rows) for rows in blocks])
 
     def pinned(self) -> Self:
         """This metric with the revision of its resources recorded, as it is about to be run."""
@@ -217,6 +228,10 @@ class Metric(ABC):
                     f"{self.name} needs a reference for every segment, and there is none for "
                     f"{corpus.cite(lacking)}. Add one, or take the segment out of every input."
                 )
+
+    def normal_texts(self, texts: Texts) -> Texts:
+        """One column in the normal form of `in_normal_form`."""
+        return self.in_normal_form(Corpus(systems={"": texts})).systems[""]
 
     def in_normal_form(self, corpus: Corpus) -> Corpus:
         """The corpus in the Unicode normal form that the option `normalize` names."""

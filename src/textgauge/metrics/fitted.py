@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError
 from textgauge.io.files import digest, read_bytes
 from textgauge.metrics.base import Array
@@ -117,10 +117,3 @@ class FittedMetric(WordMetric):
         if self.seen is not None and self.seen.texts is texts:
             return self.seen.words
         return self.tokenizer().number([texts])
-
-    def _fit_for_pairs(self, corpus: Corpus, threads: int) -> Self:
-        """Fitted once, with each reference as a segment of its own."""
-        assert corpus.references is not None
-        texts = corpus.references.texts
-        apart = References(texts, np.arange(len(texts) + 1))
-        return self.fit(Corpus(systems={"": texts}, references=apart), threads)

@@ -33,8 +33,8 @@ class PairedMetric(Metric):
             return self.pair_rows(pairs)
         return self.combine(pairs, corpus.references)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        return self.from_rows(self.pair_rows(self.pair_statistics(corpus, threads)))
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        return self.pair_rows(self.pair_statistics(corpus, threads))
 
 
 def best_rows(rows: Array, merit: Array, references: References) -> Array:

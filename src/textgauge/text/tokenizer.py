@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import cast
 
 from textgauge import _native
@@ -68,7 +68,8 @@ class Tokenizer:
         if isinstance(self.rule, Rewriter):
             columns = list(map(self.rule.rewrite, columns))
         elif not isinstance(self.rule, Scheme):
-            columns = [tuple(self._spell(text, by_line) for text in texts) for texts in columns]
+            spell = cache(partial(self._spell, by_line=by_line))
+            columns = [tuple(map(spell, texts)) for texts in columns]
         texts = tuple(columns[1:]), columns[0], corpus.references.offsets
         batch = _native.Batch(*texts, self._compiled, by_line, shared is not None, threads)
         if shared is not None:

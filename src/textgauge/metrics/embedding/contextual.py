@@ -1,13 +1,13 @@
 """The base of BERTScore and MoverScore: pairs of texts, each a weighted set of token vectors."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, Generic, Self, TypeVar
 
 import numpy as np
 
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus
 from textgauge.metrics.base import Array
 from textgauge.metrics.embedding.idf import Idf, idf_option, idf_warnings
 from textgauge.metrics.encoding import (
@@ -19,9 +19,8 @@ from textgauge.metrics.encoding import (
 )
 from textgauge.metrics.neural import NeuralMetric
 from textgauge.metrics.options import internal
+from textgauge.metrics.pairs import POOLED
 from textgauge.models.encoders.encoder import Encoded, Encoder, Overflow
-from textgauge.threads import thread_count
-from textgauge.validation import as_texts
 
 #: A text as a subclass compares it.
 Bag = TypeVar("Bag")
@@ -116,30 +115,25 @@ class ContextualMetric(NeuralMetric, Generic[Bag]):
         texts = [t for own in (corpus.references.texts, *corpus.systems.values()) for t in own]
         return dict(zip(texts, self.encoder.encode(texts, threads), strict=True))
 
-    def pairwise(
-        self, hypotheses: Iterable[str], references: Iterable[str], *, threads: int | None = None
-    ) -> Array:
-        rows, columns = as_texts(hypotheses, "hypotheses"), as_texts(references, "references")
-        if not rows or not columns:
-            return super().pairwise(rows, columns, threads=threads)
-        apart = References(Texts(columns), np.arange(len(columns) + 1))
-        corpus = self.in_normal_form(Corpus(systems={"": Texts(rows)}, references=apart))
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        """The references' vectors are held throughout, and the hypotheses' a block at a time."""
         assert corpus.references is not None
-        threads = thread_count(threads)
-        fitted = self.pinned().fit(corpus, threads)
-        # The references' vectors are held throughout, and the hypotheses' a block at a time.
-        texts, others = corpus.systems[""], corpus.references.texts
-        held = dict(zip(others, fitted.encoder.encode(others, threads), strict=True))
-        bags = [fitted.bag(held[text], fitted.reference_idf)[0] for text in others]
-        distinct, scores = list(dict.fromkeys(texts)), {}
-        for start in range(0, len(distinct), _TEXTS_AT_ONCE):
-            block = distinct[start : start + _TEXTS_AT_ONCE]
-            new = [text for text in block if text not in held]
-            encoded = held | dict(zip(new, fitted.encoder.encode(new, threads), strict=True))
-            for text in block:
-                bag = fitted.bag(encoded[text], fitted.hypothesis_idf(""))[0]
-                scores[text] = np.array([fitted.compare(bag, other)[0] for other in bags])
-        return np.array([scores[text] for text in texts])
+        theirs = corpus.references.texts
+        held = dict(zip(theirs, self.encoder.encode(theirs, threads), strict=True))
+        read = {text: self._read(text, held, self.reference_idf) for text in held}
+        groups = [[read[text] for text in group] for group in corpus.references]
+        places = [(i, text) for own in corpus.systems.values() for i, text in enumerate(own)]
+        rows = []
+        for start in range(0, len(places), _TEXTS_AT_ONCE):
+            block = places[start : start + _TEXTS_AT_ONCE]
+            new = [text for _, text in block if text not in held]
+            encoded = held | dict(zip(new, self.encoder.encode(new, threads), strict=True))
+            for i, text in block:
+                bag, faults = self._read(text, encoded, self.hypothesis_idf(POOLED))
+                figures = [self.compare(bag, other) for other, _ in groups[i]]
+                found = np.logical_or(faults, [own for _, own in groups[i]])
+                rows.append(np.column_stack([figures, np.ones(len(figures)), found]))
+        return np.concatenate(rows).reshape(len(corpus.systems), len(theirs), -1)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from fault_warnings(

@@ -1,11 +1,13 @@
 """Embedding Average, Vector Extrema and Greedy Matching, as nlg-eval defines them."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
 
+from textgauge.corpus import Corpus
 from textgauge.metrics.base import Array
 from textgauge.metrics.embedding.bags import Bag, BagMetric, Table
 from textgauge.metrics.embedding.phrases import unit
@@ -31,27 +33,51 @@ class _CosineMetric(BagMetric):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EmbeddingAverage(_CosineMetric):
-    """The cosine between the mean word vectors of the output and of a reference."""
+class _OneVectorMetric(_CosineMetric):
+    """The cosine of one vector for each text. It is linear, so aggregation is exact."""
+
+    aggregates = True
+
+    @abstractmethod
+    def direction(self, bag: Bag) -> Array:
+        """The unit vector of a text that is not empty."""
 
     def compare(self, hypothesis: Bag, reference: Bag) -> float:
-        first, second = (unit(bag.masses @ bag.points) for bag in (hypothesis, reference))
-        return float(first @ second)
+        return float(self.direction(hypothesis) @ self.direction(reference))
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        assert corpus.references is not None
+        bags = self._bags_of(corpus).items()
+        vectors = {text: self.direction(bag) for text, bag in bags if bag.masses.size}
+        scores = np.full((len(corpus.systems), len(corpus)), self.worst, dtype=np.float64)
+        shares = np.split(weights, corpus.references.offsets[1:-1])
+        for i, group in enumerate(corpus.references):
+            pairs = list(zip(group, shares[i], strict=True))
+            mean = sum(share * vectors[text] for text, share in pairs if text in vectors)
+            empty = sum(share for text, share in pairs if text not in vectors)
+            for k, texts in enumerate(corpus.systems.values()):
+                if texts[i] in vectors:
+                    scores[k, i] = np.sum(vectors[texts[i]] * mean) + empty * self.worst
+        return scores
 
 
 @dataclass(frozen=True, kw_only=True)
-class VectorExtrema(_CosineMetric):
+class EmbeddingAverage(_OneVectorMetric):
+    """The cosine between the mean word vectors of the output and of a reference."""
+
+    def direction(self, bag: Bag) -> Array:
+        return unit(bag.masses @ bag.points)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VectorExtrema(_OneVectorMetric):
     """The cosine between two texts' most extreme values in each dimension of their word vectors."""
 
-    def compare(self, hypothesis: Bag, reference: Bag) -> float:
-        return float(unit(_extrema(hypothesis.points)) @ unit(_extrema(reference.points)))
-
-
-def _extrema(points: Array) -> Array:
-    """A tie goes to the negative value."""
-    highest, lowest = points.max(axis=0), points.min(axis=0)
-    extrema: Array = np.where(highest > np.abs(lowest), highest, lowest)
-    return extrema
+    def direction(self, bag: Bag) -> Array:
+        highest, lowest = bag.points.max(axis=0), bag.points.min(axis=0)
+        return unit(
+            np.where(highest > np.abs(lowest), highest, lowest)
+        )  # a tie goes to the negative
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from textgauge.corpus import Corpus
+from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array
@@ -20,6 +20,7 @@ from textgauge.metrics.embedding.stop_words import stop_digest, stop_list, stopw
 from textgauge.metrics.embedding.transport import Transport, distances, transport
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
 from textgauge.metrics.options import internal, option
+from textgauge.metrics.pairs import POOLED
 from textgauge.models.checkpoints import full_name
 from textgauge.models.encoders.encoder import Encoded
 from textgauge.models.encoders.network import Vectors
@@ -85,6 +86,10 @@ class MoverScore(ContextualMetric[_Bag]):
             return fitted
         idfs = {name: fitted.count(texts) for name, texts in corpus.systems.items()}
         return replace(fitted, system_idfs=idfs)
+
+    def fit_for_pairs(self, corpus: Corpus, hypotheses: Texts, threads: int) -> Self:
+        fitted = self.fit(corpus, threads)
+        return replace(fitted, system_idfs={POOLED: fitted.count(hypotheses)} if self.idf else None)
 
     def hypothesis_idf(self, system: str) -> Idf | None:
         return self.system_idfs[system] if self.system_idfs else None

@@ -136,9 +136,6 @@ class Yisi(VectorMetric, PairedMetric):
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         return super().statistics(self._paired(corpus), threads)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        return self.from_rows(self.fit(corpus, threads).pair_statistics(corpus, threads))
-
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
         units = self._units()
         rows = [
@@ -243,11 +240,18 @@ class Yisi(VectorMetric, PairedMetric):
         """For each system and segment in turn: its name, its output, and the references."""
         assert corpus.references is not None
         references = units.read(corpus.references.texts, threads, as_reference=True)
-        outputs = [text for texts in corpus.systems.values() for text in texts]
-        read = iter(units.read(outputs, threads, as_reference=False))
-        for system in corpus.systems:
-            for start, stop in pairwise(corpus.references.offsets.tolist()):
-                yield system, next(read), references[start:stop]
+        # A source is in another language, so the same string need not be the same text.
+        read = (
+            {} if self.variant == 2 else dict(zip(corpus.references.texts, references, strict=True))
+        )
+        new = list({t: None for texts in corpus.systems.values() for t in texts if t not in read})
+        read.update(
+            zip(new, units.read(new, threads, as_reference=False) if new else (), strict=True)
+        )
+        for system, texts in corpus.systems.items():
+            bounds = pairwise(corpus.references.offsets.tolist())
+            for text, (start, stop) in zip(texts, bounds, strict=True):
+                yield system, read[text], references[start:stop]
 
     def _row(self, system: str, own: Phrase, other: Phrase, similarities: Array) -> list[float]:
         assert self.learned is not None, "the metric must be fitted first"

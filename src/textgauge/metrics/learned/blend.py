@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
@@ -39,6 +40,9 @@ class Blend(TrainedMetric):
             with suppress(InputError):  # `pinned` reports it, if the metric is ever run
                 needs = (column for metric in self._metrics() for column in metric.requires)
                 self._set(requires=tuple(dict.fromkeys(needs)))
+                for kind in ("requires_any", "also_reads"):
+                    columns = (column for m in self._metrics() for column in getattr(m, kind))
+                    self._set(**{kind: tuple(dict.fromkeys(columns))})
 
     def _metrics(self) -> list[Metric]:
         return [part.metric({"device": self.device, "cache": self.cache}) for part in self.parts]
@@ -75,11 +79,22 @@ class Blend(TrainedMetric):
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         assert self.fitted is not None
-        model, metrics = self.fitted
         found = [
-            np.asarray(metric.statistics(metric.in_normal_form(corpus), threads), dtype=np.float64)
-            for metric in metrics
+            metric.statistics(metric.in_normal_form(corpus), threads) for metric in self.fitted[1]
         ]
+        return self._rows(found, _blanks(corpus))
+
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        assert self.fitted is not None
+        assert corpus.references is not None
+        found = [m.statistics_by_pair(m.in_normal_form(corpus), threads) for m in self.fitted[1]]
+        return self._rows(found, np.repeat(_blanks(corpus), corpus.references.counts, axis=1))
+
+    def _rows(self, statistics: list[Array], empty: NDArray[np.bool_]) -> Array:
+        """From each metric's statistics, and whether each output is empty."""
+        assert self.fitted is not None
+        model, metrics = self.fitted
+        found = [np.asarray(own, dtype=np.float64) for own in statistics]
         values = [
             np.array([part.values(metric, rows) for rows in own])
             for part, metric, own in zip(self.parts, metrics, found, strict=True)
@@ -95,7 +110,6 @@ class Blend(TrainedMetric):
             )
         )
         ones = np.ones(figures.shape[:2])
-        empty = np.array([[not text.strip() for text in own] for own in corpus.systems.values()])
         scores = model.scores(figures, empty)
         # What an empty output loses comes off its intercept, so that the parts still add up.
         columns = [scores, ones, model.intercept + (scores - model.scores(figures)), shares]
@@ -149,3 +163,7 @@ class Blend(TrainedMetric):
             notes = metric.warnings(metric.in_normal_form(corpus), np.ascontiguousarray(own))
             yield from (f"Within {self.name}: {note}" for note in notes)
             rest = after
+
+
+def _blanks(corpus: Corpus) -> NDArray[np.bool_]:
+    return np.array([[not text.strip() for text in own] for own in corpus.systems.values()])

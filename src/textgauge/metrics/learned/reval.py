@@ -11,6 +11,7 @@ from textgauge.io.files import digest
 from textgauge.metrics.base import Array
 from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal, option
+from textgauge.metrics.pairs import POOLED, distinct, each_pair_alone
 from textgauge.models.recursive.texts import grouped_shapes, parser_revision
 from textgauge.models.runtime import Device, neural
 
@@ -63,6 +64,21 @@ class Reval(TrainedMetric):
         unknown = [(mostly_unknown(own[0]), any(map(mostly_unknown, own[1:]))) for own in trees]
         rows = np.column_stack([self.fitted.scores(trees), np.ones(len(trees)), unknown])
         return rows.reshape(len(corpus.systems), len(corpus), -1)
+
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        from textgauge.models.recursive.model import mostly_unknown
+
+        assert self.fitted is not None
+        pairs = each_pair_alone(corpus)
+        assert pairs.references is not None
+        texts, places = distinct(pairs.systems[POOLED] + pairs.references.texts)
+        trees = list(map(self.fitted.encode, grouped_shapes([texts], self._parser())[0]))
+        sides = np.reshape(places, (2, -1))
+        unknown = np.array(list(map(mostly_unknown, trees)))[sides.T]
+        rows = np.column_stack(
+            [self.fitted.pair_scores(trees, *sides), np.ones(len(pairs)), unknown]
+        )
+        return rows.reshape(len(corpus.systems), -1, rows.shape[-1])
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)

@@ -13,6 +13,7 @@ from textgauge.errors import InputError, listed
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
+from textgauge.metrics.overlap.ngram_overlap import ngram_overlap
 from textgauge.metrics.words import WordMetric
 
 HIGHEST_ORDER = 100
@@ -29,6 +30,8 @@ class Bleu(WordMetric):
     A row is (length, closest reference length, matches of each order, n-grams of each order).
     Without a single match the score is 0, or with smooth=coco all but 0.
     """
+
+    aggregates = True
 
     order: int | None = option(
         None,
@@ -95,10 +98,14 @@ class Bleu(WordMetric):
         assert self.order is not None
         return _native.bleu_counts(self.tokenizer().batch(corpus, threads), self.order)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
         assert self.order is not None
-        pairs = _native.ngram_overlap(self.tokenizer().batch(corpus, threads), 1, self.order)
-        return self.from_rows(np.dstack([pairs[..., :2], pairs[..., 2::3], pairs[..., 0::3]]))
+        return _rows(ngram_overlap(self.tokenizer().batch(corpus, threads), 1, self.order))
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        assert self.order is not None
+        batch = self.tokenizer().batch(corpus, threads)
+        return self.from_rows(_rows(_native.mean_ngram_overlap(batch, 1, self.order, weights)))
 
     def from_totals(self, totals: Array) -> Array:
         return self._score(totals, effective=self.effective_order is True)
@@ -192,3 +199,7 @@ class Bleu(WordMetric):
         zero = ((precisions == 0) & (weights > 0)).any(axis=-1) | ~weights.any(axis=-1)
         mean = np.exp((weights * logs).sum(axis=-1))
         return np.where(zero, 0.0, 100 * self._brevity_penalty(totals) * mean)
+
+
+def _rows(overlap: Array) -> Array:
+    return np.dstack([overlap[..., :2], overlap[..., 2::3], overlap[..., 0::3]])

@@ -1,6 +1,6 @@
 """chrF and chrF++ (Popović 2015, 2017), equal to sacreBLEU's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
+from textgauge.metrics.overlap.ngram_overlap import ngram_overlap
 from textgauge.metrics.paired import PairedMetric
 from textgauge.metrics.words import is_left_unsplit, lowercase_option
 from textgauge.text.tokenizer import Tokenizer
@@ -26,6 +27,8 @@ class Chrf(PairedMetric):
     A row has (hypothesis n-grams, reference n-grams, matches) for each order, characters first,
     against the reference that scores best. An empty text scores 0.
     """
+
+    aggregates = True
 
     char_order: int = option(6, "The longest character n-grams.", bounds=(0, 100))
     word_order: int = option(0, "The longest word n-grams.", bounds=(0, 100))
@@ -46,18 +49,13 @@ class Chrf(PairedMetric):
         return {"word_order": name.count("+")}
 
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
-        characters = Scheme.CHARACTERS_AND_SPACES if self.whitespace else Scheme.CHARACTERS
-        parts = []
-        for scheme, order in ((characters, self.char_order), (Scheme.CHRF_WORDS, self.word_order)):
-            if order:
-                batch = Tokenizer(scheme, self.lowercase).batch(corpus, threads)
-                counts = _native.ngram_overlap(batch, 1, order)
-                # An order that the reference is too short for does not count against precision.
-                flat = counts.reshape(-1, 3 * order)
-                short = np.flatnonzero(flat[:, -2] == 0)
-                flat[short, 0::3] *= flat[short, 1::3] > 0
-                parts.append(counts)
-        return parts[0] if len(parts) == 1 else np.dstack(parts)
+        return self._counts(corpus, threads, ngram_overlap)
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        def overlap(batch: _native.Batch, lowest: int, highest: int) -> Array:
+            return _native.mean_ngram_overlap(batch, lowest, highest, weights)
+
+        return self.from_rows(self._counts(corpus, threads, overlap))
 
     def from_totals(self, totals: Array) -> Array:
         # The order of operations is sacreBLEU's, because rounding decides between references
@@ -89,6 +87,20 @@ class Chrf(PairedMetric):
                 f"{self.name}: the text is written without spaces between words, so its word "
                 "n-grams are whole clauses. Use chrf, which counts characters alone."
             )
+
+    def _counts(
+        self, corpus: Corpus, threads: int, overlap: Callable[[_native.Batch, int, int], Array]
+    ) -> Array:
+        characters = Scheme.CHARACTERS_AND_SPACES if self.whitespace else Scheme.CHARACTERS
+        parts = []
+        for scheme, order in ((characters, self.char_order), (Scheme.CHRF_WORDS, self.word_order)):
+            if order:
+                counts = overlap(Tokenizer(scheme, self.lowercase).batch(corpus, threads), 1, order)
+                # An order that the reference is too short for does not count against precision.
+                system, short = np.nonzero(counts[..., -2] == 0)
+                counts[system, short, 0::3] *= counts[system, short, 1::3] > 0
+                parts.append(counts)
+        return parts[0] if len(parts) == 1 else np.dstack(parts)
 
     def _f_score(self, precision: Array, recall: Array, otherwise: float) -> Array:
         weight = self.beta**2

@@ -70,8 +70,9 @@ class Cider(FittedMetric):
         means = summed_rows(self.similarities(corpus, threads), references) / references.counts
         return np.stack([means, np.ones_like(means)], axis=-1)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        return _PERFECT * self._fit_for_pairs(corpus, threads).similarities(corpus, threads)
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        similarities = self.similarities(corpus, threads)
+        return np.stack([similarities, np.ones_like(similarities)], axis=-1)
 
     def from_totals(self, totals: Array) -> Array:
         return _PERFECT * ratio(totals[..., 0], totals[..., 1])

@@ -45,9 +45,8 @@ class Nist(FittedMetric):
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         return self._rows(corpus, threads, each_alone=False)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        fitted = self._fit_for_pairs(corpus, threads)
-        return self.from_rows(fitted._rows(corpus, threads, each_alone=True))
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        return self._rows(corpus, threads, each_alone=True)
 
     def from_totals(self, totals: Array) -> Array:
         score: Array = self._information(totals).sum(axis=-1) * self._penalty(totals)

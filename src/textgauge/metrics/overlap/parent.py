@@ -122,6 +122,9 @@ class Parent(FittedMetric):
         rows = self.pair_statistics(corpus, threads)
         return best_rows(rows, rows[..., 2], corpus.references)
 
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        return self.pair_statistics(corpus, threads)
+
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
         """A row for each system and reference."""
         pairs = _native.parent_overlap(self._layout(corpus), self._cooccurrences, threads)

@@ -14,6 +14,7 @@ from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
+from textgauge.metrics.overlap.ngram_overlap import ngram_overlap
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
 from textgauge.metrics.words import WordMetric, lowercase_option, telling_texts, tokenize_option
 from textgauge.text import segmenters
@@ -58,6 +59,9 @@ class Rouge(WordMetric, PairedMetric):
         """For each pair: units in the hypothesis, in the reference, and in both."""
 
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        return self.overlap(self._batch(corpus, threads))
+
+    def _batch(self, corpus: Corpus, threads: int) -> _native.Batch:
         assert corpus.references is not None
         if self.sentences != "newline":
             corpus = replace(
@@ -65,8 +69,7 @@ class Rouge(WordMetric, PairedMetric):
                 systems={name: self.lined(texts) for name, texts in corpus.systems.items()},
                 references=replace(corpus.references, texts=self.lined(corpus.references.texts)),
             )
-        tokenizer = self.tokenizer(stem=self.stem)
-        return self.overlap(tokenizer.batch(corpus, threads, by_line=self.by_line))
+        return self.tokenizer(stem=self.stem).batch(corpus, threads, by_line=self.by_line)
 
     def pair_rows(self, pairs: Array) -> Array:
         rows = np.empty((5, *pairs.shape[:-1]))  # each column in one piece, for speed
@@ -137,9 +140,19 @@ def _has_tags(corpus: Corpus) -> bool:
 class RougeN(Rouge):
     """Overlap of word n-grams, of the order in the name."""
 
+    aggregates = True
+
     def overlap(self, batch: _native.Batch) -> Array:
         order = int(self.name[-1])
-        return _native.ngram_overlap(batch, order, order)
+        return ngram_overlap(batch, order, order)
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        order = int(self.name[-1])
+        counts = _native.mean_ngram_overlap(self._batch(corpus, threads), order, order, weights)
+        # `pair_rows` counts on whole numbers, and a mean reference may have less than one n-gram.
+        columns = np.zeros((5, *counts.shape[:-1]))
+        columns[:2] = ratio(counts[..., 2], counts[..., 0]), ratio(counts[..., 2], counts[..., 1])
+        return self.from_rows(self._with_f(columns))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,4 +218,4 @@ class RougeSU(RougeS):
     """Overlap of skip-bigrams and single words together."""
 
     def overlap(self, batch: _native.Batch) -> Array:
-        return super().overlap(batch) + _native.ngram_overlap(batch, 1, 1)
+        return super().overlap(batch) + ngram_overlap(batch, 1, 1)

@@ -42,8 +42,9 @@ class Spider(Cider):
         parts = super().statistics(corpus, threads), self._spice.statistics(corpus, threads)
         return np.concatenate(parts, axis=-1)
 
-    def pair_scores(self, corpus: Corpus, threads: int) -> Array:
-        return (super().pair_scores(corpus, threads) + self._spice.pair_scores(corpus, threads)) / 2
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        cider = super().statistics_by_pair(corpus, threads)
+        return np.concatenate([cider, self._spice.statistics_by_pair(corpus, threads)], axis=-1)
 
     def from_totals(self, totals: Array) -> Array:
         return (

@@ -12,6 +12,8 @@ from textgauge.models.recursive.model import TreeModel, TreeNetwork, in_parts
 from textgauge.models.recursive.relatedness import GRADES, expected_grade
 from textgauge.models.runtime import inference
 
+_PAIRS_AT_ONCE = 1 << 14
+
 #: An output's tree, and then its references'.
 Group = Sequence[Encoded]
 
@@ -19,7 +21,7 @@ Group = Sequence[Encoded]
 def grade_distributions(network: TreeNetwork, groups: Sequence[Group]) -> Tensor:
     """groups x GRADES, as log-probabilities, each against the reference that it is nearest to."""
     trees = [tree for group in groups for tree in group]
-    roots = torch.cat([states[at] for states, at in map(network, in_parts(trees))])
+    roots = _roots(network, trees)
     counts = np.array([len(group) - 1 for group in groups])
     outputs = np.cumsum(counts + 1) - counts - 1
     references = np.delete(np.arange(len(trees)), outputs)
@@ -36,8 +38,19 @@ def ratings_of(
     network: TreeNetwork, groups: Sequence[Group], low: float, high: float
 ) -> NDArray[np.float64]:
     """The expected grades, on the scale from `low` to `high`. An empty output has the lowest."""
-    grades = expected_grade(grade_distributions(network, groups)).float().cpu().numpy()
-    filled = [bool(group[0].shape.tokens[0].form) for group in groups]
+    outputs = [group[0] for group in groups]
+    return _rated(expected_grade(grade_distributions(network, groups)), outputs, low, high)
+
+
+def _roots(network: TreeNetwork, trees: Sequence[Encoded]) -> Tensor:
+    return torch.cat([states[at] for states, at in map(network, in_parts(trees))])
+
+
+def _rated(
+    expected: Tensor, outputs: Sequence[Encoded], low: float, high: float
+) -> NDArray[np.float64]:
+    grades = expected.float().cpu().numpy()
+    filled = [bool(output.shape.tokens[0].form) for output in outputs]
     return np.where(filled, np.interp(grades, (1, GRADES), (low, high)), low)
 
 
@@ -47,3 +60,18 @@ class RevalModel(TreeModel):
     def scores(self, groups: Sequence[Group]) -> NDArray[np.float64]:
         with inference(1):
             return ratings_of(self.network, groups, *self.config["ratings"])
+
+    def pair_scores(
+        self, trees: Sequence[Encoded], outputs: NDArray[np.intp], references: NDArray[np.intp]
+    ) -> NDArray[np.float64]:
+        """For pairs of places in `trees`, each of which is read once."""
+        with inference(1):
+            roots = _roots(self.network, trees)
+            blocks = (slice(i, i + _PAIRS_AT_ONCE) for i in range(0, len(outputs), _PAIRS_AT_ONCE))
+            grades = [
+                expected_grade(
+                    self.network.relatedness(roots[outputs[own]], roots[references[own]])
+                )
+                for own in blocks
+            ]
+            return _rated(torch.cat(grades), [trees[i] for i in outputs], *self.config["ratings"])
