@@ -27,4 +27,8 @@ class LazyGroup(click.Group):
             return None
         name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name.replace("-", "_")
         command: click.Command = getattr(importlib.import_module(f"{self._package}.{name}"), name)
+        if ctx.resilient_parsing:  # a shell asks what may come next
+            from textgauge.cli.completion import add_completion
+
+            add_completion(command)
         return command
