@@ -48,10 +48,11 @@ def full_name(name: str) -> str:
     return f"{owners[0]}/{name}" if owners and "/" not in name else name
 
 
-def locate(name: str, *, archives: bool = False) -> Checkpoint:
+def locate(name: str, *, archives: bool = False, extra: str = "neural") -> Checkpoint:
     """A folder if there is one of that name; else the hub's model, downloaded only if need be.
 
-    With `archives`, pytorch_model.bin will do for a model that has no safetensors.
+    With `archives`, pytorch_model.bin will do for a model that has no safetensors. `extra` is the
+    one that the caller needs, so that a refusal names one install that is enough.
     """
     weights = (_SAFETENSORS, _ARCHIVE) if archives else (_SAFETENSORS,)
     if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
@@ -68,7 +69,7 @@ def locate(name: str, *, archives: bool = False) -> Checkpoint:
         )
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
-    return _from_hub(full_name(name), weights)
+    return _from_hub(full_name(name), weights, extra)
 
 
 def _is_complete(folder: Path, kind: str) -> bool:
@@ -97,8 +98,8 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 
 @cache
-def _from_hub(name: str, weights: tuple[str, ...]) -> Checkpoint:
-    hub = import_extra("huggingface_hub", extra="vectors", purpose=f"The model {name}")
+def _from_hub(name: str, weights: tuple[str, ...], extra: str) -> Checkpoint:
+    hub = import_extra("huggingface_hub", extra=extra, purpose=f"The model {name}")
     # What is on disk comes first, so that a score neither needs the network nor moves with the hub.
     for offline, kind in product((True, False), weights):
         patterns = {"allow_patterns": [*_FILES, kind], "ignore_patterns": _IN_SUBFOLDERS}

@@ -10,7 +10,7 @@ from textgauge.io.vector_files import file_digest, open_vectors
 from textgauge.metrics.base import Array
 from textgauge.metrics.options import option
 from textgauge.metrics.words import WordMetric
-from textgauge.models.checkpoints import locate
+from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.word_vectors import DEFAULT_MODEL, WordVectors, vectors_of
 from textgauge.text.english import looks_english
 
@@ -38,14 +38,17 @@ class VectorMetric(WordMetric):
         return DEFAULT_MODEL
 
     def word_vectors(self) -> WordVectors:
-        return open_vectors(self.vectors) if self.vectors else vectors_of(locate(str(self.model)))
+        return open_vectors(self.vectors) if self.vectors else vectors_of(self._checkpoint())
+
+    def _checkpoint(self) -> Checkpoint:
+        return locate(str(self.model), extra="vectors")
 
     def digests(self) -> list[str | None]:
         """One for each resource that the options could name. A subclass adds its own."""
         return [
             super().resource_digest(),
             self.vectors and file_digest(self.vectors),
-            self.model and locate(self.model).revision,
+            self.model and self._checkpoint().revision,
         ]
 
     def resource_digest(self) -> str | None:
