@@ -149,6 +149,7 @@ def test_any_text_survives_the_file(tmp_path, texts):
         ("links = 3", 'links = "3"', "`assignment links` is '3'"),
         ("links = 3", "links = 0", "Nobody could rate"),
         ("hold_minutes = 30", "hold_minutes = nan", "hold_minutes"),
+        pytest.param("hold_minutes = 30", f"hold_minutes = {'9' * 5000}", "TOML", id="digits"),
         ('"seg-1"', '"seg-0"', "2 items have the id 'seg-0'"),
         ('completion_url = ""', 'completion_url = "javascript:x"', "https://"),
         ('"likert"', '"mqm"', "severities"),

@@ -52,12 +52,13 @@ _NOTES: Final = {
 def load_study(path: AnyPath) -> Study:
     text = decode(read_bytes(path), str(path), "utf-8", [])
     try:
-        return parse_study(tomllib.loads(text), str(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        fields = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # a number of 5,000 digits is no TOMLDecodeError
         raise InputError(
             f"{path} is not a study file in TOML: {error}. Mend it, or write one with "
             "`textgauge study create`."
         ) from error
+    return parse_study(fields, str(path))
 
 
 def parse_study(fields: Mapping[str, Any], name: str) -> Study:

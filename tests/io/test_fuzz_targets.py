@@ -1,0 +1,17 @@
+"""The fuzzer's targets still fit the readers. `make fuzz` runs the search itself."""
+
+from contextlib import suppress
+
+import pytest
+
+from fuzz.targets import TARGETS
+from textgauge import InputError
+
+
+@pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
+def test_seeds_are_read_and_their_halves_are_read_or_refused(target, tmp_path_factory):
+    assert target.seeds
+    for seed in target.seeds:
+        target.run(seed, tmp_path_factory.mktemp("whole"))
+        with suppress(InputError):
+            target.run(seed[: len(seed) // 2], tmp_path_factory.mktemp("half"))
