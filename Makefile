@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 NATIVE := $(wildcard src/native/*)
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(NATIVE)
 
-.PHONY: demo test lint format bench sanitize
+.PHONY: demo test lint format bench sanitize fuzz check-install
 
 demo: $(VENV)/.base  ## Build an environment and take the bundled example from scores to a report
 	$(BIN)/textgauge demo
@@ -29,6 +29,16 @@ BENCH ?= overlap
 bench: $(VENV)/.bench  ## make bench BENCH=name runs benchmarks/name.py
 	$(BIN)/python benchmarks/$(BENCH).py
 
+INSTALL ?= wheel sdist git extras
+check-install:  ## Install into clean environments outside the checkout, and use each
+	$(PYTHON) scripts/check_install.py $(INSTALL)
+
+fuzz: $(VENV)/.fuzz  ## make fuzz FUZZ='csv --seconds 60' narrows it
+	$(BIN)/python -m fuzz $(FUZZ)
+
+# The contract's cases for the metrics that run in the compiled core. The others load models.
+COMPILED := not test_contract or not bleurt and ([bleu or [chrf or [rouge or [ter or [wer \
+	or [cider or [nist or [parent or [meteor or [sari or [self_bleu or [distinct or [repetition)
 # Python itself is not instrumented, so the runtimes are preloaded and its allocator is bypassed.
 # Python frees little at exit, so leaks are not reported. Needs GCC on Linux.
 sanitize: $(VENV)/.dev  ## Run the tests of the compiled core under AddressSanitizer and UBSan
@@ -37,7 +47,8 @@ sanitize: $(VENV)/.dev  ## Run the tests of the compiled core under AddressSanit
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
 		PYTHONPATH="build/sanitized:$$(echo $(VENV)/lib/python*/site-packages)" \
-		$(BIN)/python -S -m pytest --quiet --capture=sys tests/native tests/api tests/text \
+		$(BIN)/python -S -m pytest --quiet --capture=sys -k '$(COMPILED)' tests/native tests/text \
+		tests/api/test_fit.py tests/api/test_input.py tests/io/test_fuzz_targets.py \
 		tests/metrics/test_contract.py tests/metrics/test_cider.py tests/metrics/test_parent.py
 
 $(BIN)/python:
@@ -62,5 +73,9 @@ $(VENV)/.bench: $(BUILD_INPUTS) constraints.txt | $(BIN)/python
 	$(call install,[dev$(COMMA)bench])
 	scripts/install_parser_model.sh $(BIN)/python
 	@touch $(VENV)/.base $(VENV)/.dev $@
+
+$(VENV)/.fuzz: $(BUILD_INPUTS) | $(BIN)/python
+	$(call install,[fuzz])
+	@touch $(VENV)/.base $@
 
 COMMA := ,
