@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import Any, Final, Self
+from itertools import chain, islice
+from typing import Any, Final, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge import _native
 from textgauge.errors import listed, quoted
+from textgauge.spool import Spooled
 
 #: The most characters in one text: about 170,000 English words.
 LONGEST_TEXT: Final = 1_000_000
+
+# Short texts fill no budget of characters, but each still has its row of statistics.
+_MOST_IN_A_CHUNK = 1 << 16
 
 #: Records, each (attribute, value) or (head, relation, tail).
 Table = tuple[tuple[str, ...], ...]
@@ -49,6 +53,30 @@ class Texts(tuple[str, ...]):
         return np.flatnonzero((self._survey[0] & traits) != 0)
 
 
+class SpooledTexts(Spooled[str]):
+    """Stands in for `Texts` in a corpus too large to hold. Compiled loops take only its chunks."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._traits, self.characters = bytearray(), 0
+        super().__init__(texts)
+
+    def _note(self, block: tuple[str, ...]) -> None:
+        traits, characters = _native.survey(block, LONGEST_TEXT)
+        self._traits += traits.tobytes()
+        self.characters += characters
+
+    def having(self, traits: int) -> NDArray[np.intp]:
+        return np.flatnonzero(np.frombuffer(self._traits, np.uint8) & traits)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texts, (tuple(self),)
+
+
+def texts_like(model: Sequence[object], texts: Iterable[str]) -> Texts:
+    """A column that is spooled if the sequence that it was made from is."""
+    return cast(Texts, SpooledTexts(texts)) if isinstance(model, Spooled) else Texts(texts)
+
+
 @dataclass(frozen=True, eq=False)
 class References:
     """Ragged references: `references[i]` is the tuple of segment `i`."""
@@ -58,9 +86,9 @@ class References:
 
     @classmethod
     def of(cls, groups: Iterable[Sequence[str]]) -> Self:
-        lists = list(groups)
-        offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
-        return cls(Texts(chain.from_iterable(lists)), offsets)
+        lists = groups if isinstance(groups, Spooled) else list(groups)
+        offsets = np.fromiter(chain([0], map(len, lists)), np.int64).cumsum()
+        return cls(texts_like(lists, chain.from_iterable(lists)), offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -70,7 +98,8 @@ class References:
         return self.texts[self.offsets[segment] : self.offsets[segment + 1]]
 
     def __iter__(self) -> Iterator[tuple[str, ...]]:
-        return (self.texts[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+        texts = iter(self.texts)
+        return (tuple(islice(texts, count)) for count in self.counts.tolist())
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -97,7 +126,8 @@ class Corpus:
     """The outputs of one or more systems on the same segments, and what is known of each segment.
 
     `systems` maps a name to its hypotheses; every other column is None or has one value a segment.
-    textgauge builds and checks a corpus, and a metric only reads it.
+    textgauge builds and checks a corpus, and a metric only reads it. The columns of a large one are
+    spooled: they can be iterated, indexed and sliced like tuples, and a selection is in memory.
     """
 
     systems: Mapping[str, Texts]
@@ -116,6 +146,8 @@ class Corpus:
     ratings: Mapping[str, Mapping[str, tuple[tuple[float, ...], ...]]] = field(default_factory=dict)
     #: By system, then by name: each segment's score from another tool, or NaN.
     outside_scores: Mapping[str, Mapping[str, tuple[float, ...]]] = field(default_factory=dict)
+    #: The ratings that their files mark as better when lower.
+    lower_is_better: tuple[str, ...] = ()
     #: What was changed or guessed on the way in.
     warnings: tuple[str, ...] = ()
     #: Where a run's systems cover different segments, all of those. See `test_set`.
@@ -156,6 +188,32 @@ class Corpus:
             outside_scores={name: pick_each(own) for name, own in self.outside_scores.items()},
             **columns,
         )
+
+    def chunks(self, budget: int) -> Iterator[Self]:
+        """Consecutive parts in memory, of about this many characters of outputs and references.
+
+        Every chunk holds all the systems, so that its references are prepared once.
+        """
+        characters = sum(texts.characters for texts in self.systems.values())
+        if self.references is not None:
+            characters += self.references.texts.characters
+        step = max(1, min(budget * len(self) // max(1, characters), _MOST_IN_A_CHUNK))
+        if step >= len(self):
+            yield self.in_memory()
+            return
+        for start in range(0, len(self), step):
+            yield self.select(slice(start, min(start + step, len(self))))
+
+    def in_memory(self) -> Self:
+        """This corpus with no spooled column, for work that reads it out of order."""
+        families = (self.systems, self.unit_labels, self.tags, *self.ratings.values())
+        columns = chain(
+            *(own.values() for own in (*families, *self.outside_scores.values())),
+            (getattr(self, name) for name in COLUMNS),
+            [self.references and self.references.texts],
+        )
+        spooled = any(isinstance(column, Spooled) for column in columns)
+        return self.select(slice(0, len(self))) if spooled else self
 
     def sharing_work(self) -> Self:
         """A copy that several metrics are about to read in turn."""

@@ -11,8 +11,18 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import LONGEST_TEXT, Corpus, References, Table, Texts, Trait, Votes
+from textgauge.corpus import (
+    LONGEST_TEXT,
+    Corpus,
+    References,
+    Table,
+    Texts,
+    Trait,
+    Votes,
+    texts_like,
+)
 from textgauge.errors import InputError, counted, quoted
+from textgauge.spool import Spooled, frozen, like, repeated
 
 T = TypeVar("T")
 
@@ -48,7 +58,8 @@ def build_corpus(
                 f"{name} has {counted(len(items), 'entry', 'entries')} for {_hypotheses(size)}. "
                 "Give one for each segment, in the same order."
             )
-        return tuple(read(item, f"{name}[{i}] (segment {i + 1})") for i, item in enumerate(items))
+        checked = (read(item, f"{name}[{i}] (segment {i + 1})") for i, item in enumerate(items))
+        return frozen(like(items, checked))
 
     if tags is not None and not isinstance(tags, Mapping):
         raise InputError(
@@ -93,7 +104,8 @@ def build_corpus(
 
 def as_texts(values: object, name: str) -> Texts:
     """A column of strings, from any ordered collection of them."""
-    texts = Texts(_items(values, name))
+    items = _items(values, name)
+    texts = texts_like(items, items)
     for i in texts.having(Trait.NOT_TEXT | Trait.TOO_LONG)[:1]:
         _text(texts[i], f"{name}[{i}] (segment {i + 1})")
     return texts
@@ -112,7 +124,7 @@ def _describe(value: object) -> str:
 
 
 def _items(values: object, name: str, remedy: str = "Pass a list.") -> Sequence[Any]:
-    if isinstance(values, list | tuple):
+    if isinstance(values, list | tuple | Spooled):
         return values
     if isinstance(values, str):
         raise InputError(
@@ -277,8 +289,9 @@ def _systems(systems: object, label: str) -> dict[str, Texts]:
     return result
 
 
-def _references(values: object, size: int) -> References:
-    groups = _items(values, "references")
+def _flattened(groups: Sequence[Any]) -> References:
+    if isinstance(groups, Spooled):  # from a reader of files, which gives lists
+        return References.of(groups)
     flat = _native.flatten(groups)
     if flat is None:
         remedy = "Give its references as a string or a list, or take it out of every input."
@@ -290,8 +303,12 @@ def _references(values: object, size: int) -> References:
         )
         flat = _native.flatten(groups)
         assert flat is not None
-    references = References(Texts(cast(tuple[str, ...], flat[0])), flat[1])
+    return References(Texts(cast(tuple[str, ...], flat[0])), flat[1])
 
+
+def _references(values: object, size: int) -> References:
+    groups = _items(values, "references")
+    references = _flattened(groups)
     if len(groups) != size:
         verb = "is" if size == 1 else "are"
         found = f"There {verb} {_hypotheses(size)} but {counted(len(groups), 'reference list')}."
@@ -316,9 +333,9 @@ def _references(values: object, size: int) -> References:
 
 
 def _check_distinct(ids: tuple[str, ...]) -> None:
-    seen: dict[str, int] = {}
-    for i, name in enumerate(ids):
-        if seen.setdefault(name, i) != i:
+    twice, seen = set(repeated(ids)), dict[str, int]()
+    for i, name in enumerate(ids if twice else ()):
+        if name in twice and seen.setdefault(name, i) != i:
             raise InputError(
                 f"Segments {seen[name] + 1} and {i + 1} have the same id, {quoted(name)}. "
                 "Give each segment its own."
@@ -343,7 +360,6 @@ def _without_blank_references(corpus: Corpus) -> Corpus:
             f"An empty reference stands beside a non-empty one in {corpus.cite(padded)}. "
             "It was ignored, as an absent reference."
         )
-        references = References.of(
-            [text for text in group if text.strip()] or group for group in references
-        )
+        kept = ([text for text in group if text.strip()] or group for group in references)
+        references = References.of(like(references.texts, kept))
     return replace(corpus, references=references, warnings=(*corpus.warnings, *notes))

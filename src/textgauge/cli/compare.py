@@ -71,7 +71,7 @@ def compare(
     HYP... is a saved run, or the inputs of `score`.
     """
     check_targets(job.inputs, export)
-    comparison = job.run().compare(**settings)
+    comparison = job.run(spooled=True).compare(**settings)
     findings = findings_of(comparison)
 
     def tables(purpose: str) -> Sequence[Table]:

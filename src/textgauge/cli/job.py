@@ -15,7 +15,7 @@ from textgauge.io.files import check_writable
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.run_files import is_run
 from textgauge.metrics.specs import split_specs
-from textgauge.run.api import choose_metrics, load, run_metrics, with_metrics
+from textgauge.run.api import choose_metrics, open_run, run_metrics, with_metrics
 from textgauge.run.run import Run, contents
 from textgauge.study.files.recognition import holds_judgements
 
@@ -46,19 +46,22 @@ class Job:
             )
         return load_ratings(paths)
 
-    def corpora(self) -> list[Corpus]:
+    def corpora(self, *, spooled: bool = False) -> list[Corpus]:
         if self.study is None:
-            return read_inputs(self.inputs)
+            return read_inputs(self.inputs, spooled=spooled)
         from textgauge.study.corpora import corpora_of
 
         return corpora_of(self.study)
 
-    def run(self, *, with_tables: str | None = None) -> Run:
-        """`with_tables` is the metric to use in place of all others if there are tables."""
+    def run(self, *, with_tables: str | None = None, spooled: bool = False) -> Run:
+        """`with_tables` is the metric to use in place of all others if there are tables.
+
+        With `spooled`, large texts stay on disk, which suits a command that reads them in order.
+        """
         saved = [path for path in self.inputs.hypotheses if is_run(path)]
         if not saved:
             chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
-            corpora = self.corpora()
+            corpora = self.corpora(spooled=spooled)
             if with_tables and _have_tables(corpora):
                 chosen = choose_metrics(with_tables, None, self.lang)
             return run_metrics(corpora, chosen, self.threads, self.lang)
@@ -69,7 +72,7 @@ class Job:
                 f"{saved[0]} is a saved run, which holds its own texts. Give it alone, without "
                 "other files or flags that describe files."
             )
-        run = load(saved[0])
+        run = open_run(saved[0], spooled=spooled)
         if self.metrics or self.protocol:
             specs = [spec for given in self.metrics for spec in split_specs(given)]
             return with_metrics(run, specs, self.protocol, self.lang, self.threads)

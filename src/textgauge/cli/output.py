@@ -4,16 +4,20 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
 from textgauge.errors import InputError
+from textgauge.io.json_writing import json_pieces
 from textgauge.report import tables as render
 from textgauge.report.files import PURPOSES, save_tables
 from textgauge.results import Purpose, Table
+
+_INDENT = 2
 
 format_option = click.option(
     "--format",
@@ -58,16 +62,22 @@ def emit(
     """
     if export is not None:
         save_tables(tables(PURPOSES[Path(export).suffix.lower()]), export)
+    pieces: Iterable[str]
     if format == "json":
-        text = json.dumps(_finite(data()), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+        pieces = chain(json_pieces(data(), _encode, _INDENT), "\n")
     elif format == "table":
-        text = screen() if screen else render.as_text(tables("screen"), styled=is_styled())
+        pieces = [screen()] if screen else render.text_lines(tables("screen"), styled=is_styled())
     elif format == "csv":
-        text = render.as_csv(tables("data"))
+        pieces = render.csv_lines(tables("data"))
     else:
-        text = (render.as_latex if format == "latex" else render.as_markdown)(tables("paper"))
-    sys.stdout.write(text)
+        lines = render.latex_lines if format == "latex" else render.markdown_lines
+        pieces = lines(tables("paper"))
+    sys.stdout.writelines(pieces)
     sys.stdout.flush()
+
+
+def _encode(value: object) -> str:
+    return json.dumps(_finite(value), ensure_ascii=False, allow_nan=False, indent=_INDENT)
 
 
 def _finite(value: Any) -> Any:

@@ -4,7 +4,8 @@ import click
 
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
-from textgauge.run.run import contents, segment_table, summary_table
+from textgauge.io.json_writing import Long
+from textgauge.run.run import as_json, contents, segment_table, summary_table
 
 
 @click.command()
@@ -20,13 +21,13 @@ def score(job: Job, segments: bool, format: str, export: str | None, output: str
     references, a folder of such files, or - for standard input. A saved run serves too.
     """
     check_targets(job.inputs, output, export)
-    run = job.run()
+    run = job.run(spooled=True)
     if output is not None:
         run.save(output)
     views = (segment_table, summary_table) if segments else (summary_table,)
     emit(
         format,
-        lambda: run.to_dict(segments=segments),
+        lambda: as_json(contents(run), Long if segments else None),
         lambda _: [view(contents(run)) for view in views],
         export,
     )

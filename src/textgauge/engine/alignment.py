@@ -26,6 +26,7 @@ _SEARCHED = 20_000
 _FOUND = 0.32
 # Texts of more characters than this share most of their n-grams anyway, so none stands out.
 _LONG = 200
+_AT_ONCE = 10_000
 _CHARACTERS = Tokenizer(Scheme.CHARACTERS)
 
 
@@ -47,7 +48,10 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
     suspected = (wins[:, 1:] & wins[:, :-1]).any(axis=1)
     for system, k in zip(*np.nonzero(suspected), strict=True):
         offset = _OFFSETS[k + 1]
-        gains = _gains([systems[system]], references, np.arange(size), (0, offset))[0, :, 0]
+        parts = np.array_split(np.arange(size), -(-size // _AT_ONCE))
+        gains = np.concatenate(
+            [_gains([systems[system]], references, part, (0, offset))[0, :, 0] for part in parts]
+        )
         start, stop, evidence = _best_stretch(
             np.where(gains > _MARGIN, 1, np.where(gains < 0, -2, -0.3))
         )

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.engine.alignment import alignment_warnings
@@ -134,15 +135,17 @@ def _preparation(
         )
 
 
-def _not_composed(texts: Texts) -> list[int]:
-    suspects = texts.having(Trait.MAY_DECOMPOSE).tolist()
-    return [i for i in suspects if not unicodedata.is_normalized("NFC", texts[i])]
+def _not_composed(texts: Texts) -> NDArray[np.intp]:
+    suspects = texts.having(Trait.MAY_DECOMPOSE)
+    return np.fromiter(
+        (i for i in suspects if not unicodedata.is_normalized("NFC", texts[i])), np.intp
+    )
 
 
 def _normal_forms(corpus: Corpus, references: References) -> Iterator[str]:
-    theirs = references.segment_of(np.array(_not_composed(references.texts), dtype=np.intp))
+    theirs = references.segment_of(_not_composed(references.texts))
     for name, texts in corpus.systems.items():
-        suspects = sorted({*theirs.tolist(), *_not_composed(texts)})
+        suspects = np.union1d(theirs, _not_composed(texts)) if theirs.size else _not_composed(texts)
         mixed = [i for i in suspects if any(_spelled_apart(texts[i], r) for r in references[i])]
         if mixed:
             yield (

@@ -1,13 +1,13 @@
 """Lining files up with one another, by key or by order."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, Self
 
 from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.spool import like, picked, repeated, same, variety
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ class Part:
         return replace(
             self,
             size=len(rows),
-            columns={name: [column[i] for i in rows] for name, column in self.columns.items()},
-            ids=None if self.ids is None else [self.ids[i] for i in rows],
+            columns={name: picked(column, rows) for name, column in self.columns.items()},
+            ids=None if self.ids is None else picked(self.ids, rows),
         )
 
 
 def check_distinct(part: Part) -> None:
-    if repeated := [key for key, count in Counter(part.ids or ()).items() if count > 1]:
+    if twice := repeated(part.ids or ()):
         raise InputError(
-            f"{part.name} has {_keys(repeated, 'duplicate key')}. A system has one output for each "
+            f"{part.name} has {_keys(twice, 'duplicate key')}. A system has one output for each "
             "segment: keep one, name the field that tells systems apart with --field system=NAME, "
             "or choose another --key."
         )
@@ -136,14 +136,14 @@ def _labels(part: Part) -> Iterator[tuple[str, str, Sequence[str]]]:
             name = column.removeprefix("tags/")
             if plain(name) in ID_LIKE:
                 yield "ids", name, values
-            elif 2 * len(set(values)) > len(values):
+            elif 2 * variety(values) > len(values):
                 yield f"tags/{plain(name)}", name, values
 
 
 def _check_order(part: Part, frame: Part, warnings: list[str]) -> None:
     """Before two files are paired by order, see whether their other fields agree with that."""
     for (kind, name, ours), (other, its_name, theirs) in product(_labels(part), _labels(frame)):
-        if kind == other and list(ours) != list(theirs) and sorted(ours) == sorted(theirs):
+        if kind == other and not same(ours, theirs) and _is_reordered(ours, theirs):
             row = next(i for i in range(part.size) if ours[i] != theirs[i])
             raise InputError(
                 f"{quoted(name)} in {part.name} and {quoted(its_name)} in {frame.name} have the "
@@ -154,13 +154,18 @@ def _check_order(part: Part, frame: Part, warnings: list[str]) -> None:
     if "hypotheses" in part.columns and "references" in frame.columns and frame.unit == "line":
         for kind, name, ids in _labels(part):
             if kind == "ids" and all(re.fullmatch(r"\d{1,18}", key) for key in ids):
-                numbers = list(map(int, ids))
-                if numbers != sorted(numbers) and len(set(numbers)) == len(numbers):
+                numbers = like(ids, map(int, ids))
+                if any(a > b for a, b in pairwise(numbers)) and not repeated(numbers):
                     warnings.append(
                         f"{part.name} was paired with the lines of {frame.name} by order, but its "
                         f"{quoted(name)} does not ascend ({listed(ids)}). If it numbers those "
                         "lines, sort the outputs by it as a number."
                     )
+
+
+def _is_reordered(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    # The sums nearly always tell, and need no memory.
+    return sum(map(hash, ours)) == sum(map(hash, theirs)) and sorted(ours) == sorted(theirs)
 
 
 def _check_size(part: Part, frame: Part) -> None:

@@ -4,23 +4,28 @@ import codecs
 import json
 import os
 import re
+import stat
 import sys
 import zlib
-from contextlib import nullcontext
-from io import BytesIO
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Final
+from typing import AnyStr, Final
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath, unreadable
+from textgauge.spool import gathered, like, writing_scratch
 
 STANDARD_INPUT: Final = "-"
-#: The most bytes that one file may hold, or unpack to.
+#: The most bytes in a pipe, or in a file that is read whole.
 LARGEST_FILE: Final = 2**30
 #: The most levels of nesting in JSON or XML.
 DEEPEST: Final = 100
 
-_BLOCK = 2**22
+_BLOCK = 2**20
+# Text shrinks to about a third. Whatever shrinks this much more is there to fill a disk.
+_MOST_UNPACKING = 50
 #: Windows' Latin-1 for each byte that `surrogateescape` set aside.
 _LATIN = {0xDC00 + b: bytes([b]).decode("cp1252", "ignore") or chr(b) for b in range(128, 256)}
 
@@ -32,19 +37,48 @@ def shown(path: AnyPath) -> str:
 
 def read_content(path: AnyPath) -> bytes:
     """The bytes of a file, or of standard input for `-`, unpacked if they are gzipped."""
+    return b"".join(_blocks(path, whole=True))
+
+
+def read_blocks(path: AnyPath) -> Sequence[bytes]:
+    """The same in blocks, which are spooled if they are many. The file is never read again."""
+    return gathered(_blocks(path, whole=False))
+
+
+def _blocks(path: AnyPath, *, whole: bool) -> Iterator[bytes]:
+    blocks = _stored(path, whole=whole)
+    first = next(blocks, b"")
+    if first.startswith(b"\x1f\x8b"):
+        return _unpacked(chain([first], blocks), shown(path), whole=whole)
+    return chain([first], blocks)
+
+
+def _stored(path: AnyPath, *, whole: bool) -> Iterator[bytes]:
+    name, size, piped = shown(path), 0, path == STANDARD_INPUT
     try:
-        piped = path == STANDARD_INPUT
         with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as stream:
-            blocks: list[bytes] = []
+            version = None if piped else _version(stream.fileno())
             while block := stream.read(_BLOCK):
-                blocks.append(block)
-                check_size((len(blocks) - 1) * _BLOCK + len(block), shown(path))
+                size += len(block)
+                if whole or version is None:  # a pipe may never end
+                    check_size(size, name)
+                if version is not None and version != _version(stream.fileno()):
+                    break
+                yield block
+            if version is not None and version != _version(stream.fileno()):
+                raise InputError(
+                    f"{name} changed while it was being read. Wait until it is complete."
+                )
     except InputError:
         raise
     except (OSError, ValueError) as error:
-        raise unreadable(shown(path), error) from error
-    content = b"".join(blocks)
-    return _unpacked(content, shown(path)) if content.startswith(b"\x1f\x8b") else content
+        raise unreadable(name, error) from error
+
+
+def _version(descriptor: int) -> tuple[int, int] | None:
+    """What writing to a file changes. None for a pipe or a device."""
+    found = os.fstat(descriptor)
+    return (found.st_size, found.st_mtime_ns) if stat.S_ISREG(found.st_mode) else None
 
 
 def read_text(path: AnyPath) -> str:
@@ -52,20 +86,42 @@ def read_text(path: AnyPath) -> str:
     return re.sub("\r\n?", "\n", decode(read_content(path), shown(path), "utf-8", []))
 
 
-def _unpacked(content: bytes, name: str) -> bytes:
+def _unpacked(blocks: Iterable[bytes], name: str, *, whole: bool) -> Iterator[bytes]:
     import gzip
+    from tempfile import SpooledTemporaryFile
 
-    try:
-        with gzip.GzipFile(fileobj=BytesIO(content)) as stream:
-            # Measured before it is kept, so that a refused file never fills the memory.
-            size = stream.seek(LARGEST_FILE + 1)
-            check_size(size, name)
-            stream.seek(0)
-            return stream.read(size)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{name} is a damaged or incomplete gzip file ({error}). Compress it again."
-        ) from error
+    with SpooledTemporaryFile(_BLOCK) as packed:
+        for block in blocks:
+            with writing_scratch():
+                packed.write(block)
+        most = max(LARGEST_FILE, 0 if whole else _MOST_UNPACKING * packed.tell())
+        packed.seek(0)
+        try:
+            with gzip.GzipFile(fileobj=packed, mode="rb") as stream:
+                # Measured before it is kept, so that a refused file fills no memory and no disk.
+                if (size := stream.seek(most + 1)) > most:
+                    check_size(size, name)
+                stream.seek(0)
+                yield from iter(lambda: stream.read(_BLOCK), b"")
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(
+                f"{name} is a damaged or incomplete gzip file ({error}). Compress it again."
+            ) from error
+
+
+def head(pieces: Iterable[AnyStr], size: int) -> AnyStr:
+    """The start of a file that is in pieces, of which there is at least one."""
+    source = iter(pieces)
+    start = next(source)[:size]
+    while len(start) < size and (piece := next(source, None)) is not None:
+        start += piece[: size - len(start)]
+    return start
+
+
+def joined(pieces: Sequence[AnyStr], name: str) -> AnyStr:
+    """For a format that can only be read whole."""
+    check_size(sum(map(len, pieces)), name)
+    return pieces[0][:0].join(pieces)
 
 
 def check_size(size: int, name: str) -> None:
@@ -85,30 +141,73 @@ def decode(content: bytes, name: str, encoding: str | None, warnings: list[str])
 
     Without a mark or `encoding`, bytes that are not UTF-8 are read as Latin-1, with a warning.
     """
-    marked = content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    stated = json.detect_encoding(content) if marked else encoding
+    return "".join(decode_blocks([content], name, encoding, warnings))
+
+
+def decode_blocks(
+    blocks: Sequence[bytes], name: str, encoding: str | None, warnings: list[str]
+) -> Sequence[str]:
+    """The same as pieces of the text, which may end anywhere."""
+    start = head(blocks, 4)
+    stated = json.detect_encoding(start) if _has_mark(start) else encoding
     try:
-        text = content.decode(stated or "utf-8")
+        return like(blocks, _cleaned(_decoded(blocks, stated or "utf-8", "strict"), name))
     except LookupError as error:
         raise InputError(
             f"{quoted(encoding)} is not a text encoding. Give a name such as utf-8 or gb18030."
         ) from error
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
-        found = f"{name}, line {line}: the byte 0x{error.object[error.start]:02x} is not valid"
+    except _InvalidByte as error:
+        found = f"{name}, {error}"
         if stated:
             raise InputError(f"{found} {stated}. Save the file as UTF-8.") from error
-        if b"\0" in content:
+        if any(b"\0" in block for block in blocks):
             raise _not_text(name) from error
-        text = content.decode("utf-8", "surrogateescape").translate(_LATIN)
-        warnings.append(
-            f"{found} UTF-8. Such bytes were read as Latin-1 (Windows-1252); if the file has "
-            "another encoding, name it with --encoding."
-        )
-    if text.count("\0") * 4 > len(text):
+    warnings.append(
+        f"{found} UTF-8. Such bytes were read as Latin-1 (Windows-1252); if the file has "
+        "another encoding, name it with --encoding."
+    )
+    pieces = (piece.translate(_LATIN) for piece in _decoded(blocks, "utf-8", "surrogateescape"))
+    return like(blocks, _cleaned(pieces, name))
+
+
+class _InvalidByte(Exception):
+    """Says where it is."""
+
+
+def _decoded(blocks: Sequence[bytes], encoding: str, errors: str) -> Iterator[str]:
+    with suppress(UnicodeError):
+        b" ".decode(encoding)  # a decoder would also take a codec of bytes, such as hex
+    if codecs.lookup(encoding).name in ("utf-16", "utf-32") and not _has_mark(head(blocks, 4)):
+        encoding = f"{codecs.lookup(encoding).name}-le"  # in pieces, these demand a mark
+    decoder, line = codecs.getincrementaldecoder(encoding)(errors), 1
+    for number, block in enumerate(blocks, start=1):
+        state = decoder.getstate()
+        try:
+            piece = decoder.decode(block, final=number == len(blocks))
+        except UnicodeDecodeError as error:
+            sound = block[: max(0, len(block) - len(error.object) + error.start)]
+            decoder.setstate(state)
+            line += decoder.decode(sound).count("\n")
+            byte = error.object[error.start]
+            raise _InvalidByte(f"line {line}: the byte 0x{byte:02x} is not valid") from error
+        line += piece.count("\n") if number < len(blocks) else 0
+        yield piece
+
+
+def _has_mark(start: bytes) -> bool:
+    return start.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _cleaned(pieces: Iterable[str], name: str) -> Iterator[str]:
+    """Files that were joined with `cat` keep their marks at the start of later lines."""
+    last, characters, nuls = "\n", 0, 0
+    for piece in pieces:
+        characters, nuls = characters + len(piece), nuls + piece.count("\0")
+        kept = re.sub("\n\ufeff+", "\n", last + piece)[1:] if "\ufeff" in piece else piece
+        last = kept[-1:] or last
+        yield kept
+    if nuls * 4 > characters:
         raise _not_text(name)
-    # Files that were joined with `cat` keep their marks at the start of later lines.
-    return re.sub("(?m)^\ufeff+", "", text) if "\ufeff" in text else text
 
 
 def _not_text(name: str) -> InputError:

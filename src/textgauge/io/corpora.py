@@ -7,6 +7,7 @@ from typing import Any
 from textgauge.corpus import COLUMNS, Corpus
 from textgauge.errors import counted, listed
 from textgauge.io.alignment import Part
+from textgauge.spool import frozen
 from textgauge.validation import build_corpus
 
 _OF_THE_SYSTEM = ("hypotheses", "unit_labels", "ratings/", "outside_scores/")
@@ -70,7 +71,7 @@ def _differences(groups: list[dict[str, Part]], firsts: list[Part]) -> Iterator[
 
 def _family(part: Part, prefix: str) -> dict[str, tuple[Any, ...]]:
     columns = part.columns.items()
-    return {k.removeprefix(prefix): tuple(v) for k, v in columns if k.startswith(prefix)}
+    return {k.removeprefix(prefix): frozen(v) for k, v in columns if k.startswith(prefix)}
 
 
 def _corpus(group: Mapping[str, Part], warnings: Sequence[str]) -> Corpus:

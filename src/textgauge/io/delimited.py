@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import chain, islice
 from typing import Any
 
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.content import LARGEST_FILE
+from textgauge.io.content import LARGEST_FILE, check_size
 from textgauge.io.grid import (
     HEAD,
     Row,
@@ -19,53 +19,77 @@ from textgauge.io.grid import (
     overflowing,
     recognised,
 )
+from textgauge.io.quotes import unquoted
 from textgauge.io.rows import Records, plain
 from textgauge.io.vocabulary import ID_LIKE
+from textgauge.spool import like
 
 #: Stands in for a lone CR, at which the csv module would end a row. Decoded text never holds it.
 _CR = "\udc0d"
 _QUOTINGS: tuple[dict[str, Any], ...] = ({}, {"quotechar": "'"}, {"escapechar": "\\"})
 
 
-def delimited_records(text: str, name: str, expected: Callable[[str], bool], usual: str) -> Records:
-    """`usual` is the delimiter that the file's name suggests."""
+def delimited_records(
+    text: Sequence[str], name: str, expected: Callable[[str], bool], usual: str
+) -> Records:
+    """The text is in pieces. `usual` is the delimiter that the file's name suggests."""
     # A header and a row take two lines, so a file without LF can only end them with CR.
-    ended = text if "\n" in text.strip() else text.replace("\r", "\n")
-    lines = [line.rstrip("\r") for line in ended.split("\n")]
-    if re.fullmatch(r"sep=[,;:|\t^~]", lines[0]):  # Excel's way to state the delimiter
-        usual, lines[0] = lines[0][-1], ""
+    several = len(list(islice(filter(str.strip, _split(text, name)), 2))) > 1
+    ended = text if several else (piece.replace("\r", "\n") for piece in text)
+    lines = like(text, (own.rstrip("\r").replace("\r", _CR) + "\n" for own in _split(ended, name)))
+    if re.fullmatch(r"sep=[,;:|\t^~]\n", lines[0]):  # Excel's way to state the delimiter
+        usual, lines = lines[0][-2], _with_first("\n", lines)
     if _is_spaced(lines):
-        lines = ["\t".join(line.split()) for line in lines]
-    lines = [line.replace("\r", _CR) + "\n" for line in lines]
+        lines = like(lines, ("\t".join(_words(line)) + "\n" for line in lines))
     warnings: list[str] = []
     limit = csv.field_size_limit(LARGEST_FILE)
     try:
         delimiter = max((usual, *",\t;|"), key=lambda mark: _fit(lines, mark, expected))
         if _has_row_names(lines, delimiter):
-            lines[0] = delimiter + lines[0]
+            lines = _with_first(delimiter + lines[0], lines)
             warnings.append(
                 "line 1: the header is one cell short, so each row starts with its name."
             )
         rows = _rows(lines, delimiter, name, expected, warnings)
     finally:
         csv.field_size_limit(limit)
-    if "\r" in text:
-        rows = [(line, [cell.replace(_CR, "\r") for cell in cells]) for line, cells in rows]
+    if any(_CR in line for line in lines):
+        rows = like(rows, ((n, [cell.replace(_CR, "\r") for cell in cells]) for n, cells in rows))
     records = grid_records(rows, find_header(rows, expected), name, "line")
     records.warnings += [f"{name}, {warning}" for warning in warnings]
-    _unquote(records)
-    return records
+    return unquoted(records)
 
 
-def _is_spaced(lines: list[str]) -> bool:
+def _split(pieces: Iterable[str], name: str) -> Iterator[str]:
+    """What `split` on LF would make of the whole text."""
+    begun: list[str] = []
+    for piece in pieces:
+        *lines, rest = piece.split("\n")
+        if lines:
+            lines[0], begun = "".join([*begun, lines[0]]), []
+        begun.append(rest)
+        check_size(sum(map(len, begun)), name)
+        yield from lines
+    yield "".join(begun)
+
+
+def _with_first(line: str, lines: Sequence[str]) -> Sequence[str]:
+    return like(lines, chain([line], islice(lines, 1, None)))
+
+
+def _words(line: str) -> list[str]:
+    return line.replace(_CR, " ").split()
+
+
+def _is_spaced(lines: Sequence[str]) -> bool:
     """Whether this is a table of words and numbers between spaces, like WMT's human scores."""
-    if re.search("[,;|\t]", lines[0]) or (width := len(lines[0].split())) < 3:
+    if re.search("[,;|\t]", lines[0]) or (width := len(_words(lines[0]))) < 3:
         return False
-    rows = (line.split() for line in lines[1:] if line.strip())
+    rows = filter(None, map(_words, islice(lines, 1, None)))
     return all(len(cells) == width and any(map(is_number, cells)) for cells in rows)
 
 
-def _parse(lines: list[str], delimiter: str, **dialect: Any) -> Iterator[Row]:
+def _parse(lines: Sequence[str], delimiter: str, **dialect: Any) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", **dialect)
     start = 1
     try:
@@ -79,7 +103,7 @@ def _parse(lines: list[str], delimiter: str, **dialect: Any) -> Iterator[Row]:
         ) from error
 
 
-def _fit(lines: list[str], delimiter: str, expected: Callable[[str], bool]) -> tuple[int, int]:
+def _fit(lines: Sequence[str], delimiter: str, expected: Callable[[str], bool]) -> tuple[int, int]:
     """How well a delimiter suits a file: the names it finds, then the rows it cuts evenly."""
     rows = list(islice(_parse(lines, delimiter), HEAD))
     header = rows[find_header(rows, expected)][1]
@@ -88,7 +112,7 @@ def _fit(lines: list[str], delimiter: str, expected: Callable[[str], bool]) -> t
     return names, even if len(header) > 1 or not names else 0
 
 
-def _has_row_names(lines: list[str], delimiter: str) -> bool:
+def _has_row_names(lines: Sequence[str], delimiter: str) -> bool:
     """Whether this is from R's `write.table`, whose header has no cell for the rows' names."""
     rows = (cells for _, cells in _parse(lines, delimiter, escapechar="\\") if cells)
     header, *body = [*islice(rows, HEAD)] or [[]]
@@ -103,7 +127,7 @@ def _has_row_names(lines: list[str], delimiter: str) -> bool:
     return delimiter == "\t" and counting and plain(header[0]) not in ID_LIKE
 
 
-def _merged_rows(rows: list[Row], lines: list[str], delimiter: str) -> Iterator[int]:
+def _merged_rows(rows: Sequence[Row], lines: Sequence[str], delimiter: str) -> Iterator[int]:
     """Where a quoted cell spans lines that look like rows. In prose, a space follows a comma."""
     tight = re.compile("\t" if delimiter == "\t" else rf"{re.escape(delimiter)}(?!\s|\d{{3}}\b)")
     for line, cells in rows:
@@ -114,20 +138,21 @@ def _merged_rows(rows: list[Row], lines: list[str], delimiter: str) -> Iterator[
 
 
 def _rows(
-    lines: list[str],
+    lines: Sequence[str],
     delimiter: str,
     name: str,
     expected: Callable[[str], bool],
     warnings: list[str],
-) -> list[Row]:
+) -> Sequence[Row]:
     """The rows under the first way of quoting that makes a table of them."""
     faults = []
-    bare = [(n, line[:-1].split("\t") if line != "\n" else []) for n, line in enumerate(lines, 1)]
-    if delimiter == "\t" and _is_unquoted(bare, lines, expected, warnings):
-        return bare
+    if delimiter == "\t":
+        cut = (line[:-1].split("\t") if line != "\n" else [] for line in lines)
+        if _is_unquoted(bare := like(lines, enumerate(cut, 1)), lines, expected, warnings):
+            return bare
     for quoting in _QUOTINGS:
         try:
-            rows = list(_parse(lines, delimiter, strict=True, **quoting))
+            rows = like(lines, _parse(lines, delimiter, strict=True, **quoting))
         except csv.Error as error:
             faults.append(str(error))
             continue
@@ -151,10 +176,11 @@ def _rows(
 
 
 def _is_unquoted(
-    bare: list[Row], lines: list[str], expected: Callable[[str], bool], warnings: list[str]
+    bare: Sequence[Row], lines: Sequence[str], expected: Callable[[str], bool], warnings: list[str]
 ) -> bool:
     """Whether a TSV was joined with tabs and no more, so that its quotation marks are text."""
-    body = [row for row in bare[find_header(bare, expected) :] if filled(row[1])]
+    below = islice(bare, find_header(bare, expected), None)
+    body = like(bare, (row for row in below if filled(row[1])))
     width = len(body[0][1]) if body else 0
     if not body or not all(min(2, width) <= len(cells) <= width for _, cells in body):
         return False
@@ -162,60 +188,29 @@ def _is_unquoted(
         return False  # R quotes the header too, and escapes with a backslash
     ragged = any(len(cells) < width for _, cells in body)
     with suppress(csv.Error):
-        parsed = list(_parse(lines, "\t", strict=True))
-        if spanning := [line for line, cells in parsed if any("\n" in cell for cell in cells)]:
+        parsed = like(lines, _parse(lines, "\t", strict=True))
+        if spanning := next((n for n, cells in parsed if "\n" in "".join(cells)), None):
             # A program that quotes writes every row in full.
             full = all(len(c) == width for n, c in parsed if n >= body[0][0] and filled(c))
             if width == 1 or (ragged and (full or not any(_merged_rows(parsed, lines, "\t")))):
                 return False
             warnings.append(
-                f"line {spanning[0]}: a quotation mark closes on a later line. It was read as "
+                f"line {spanning}: a quotation mark closes on a later line. It was read as "
                 "text, since each line is a row. If those lines are one cell, save as CSV."
             )
             return True
         # A program that quotes would have quoted every cell that holds a quotation mark.
         if any('"' in cell and cell[0] != '"' for _, cells in body for cell in cells):
             return True
-        return any(map(_quotes_at_will, zip_longest(*(c for _, c in body[1:]), fillvalue="")))
+        return any(_quotes_at_will(body, column) for column in range(width))
     return True
 
 
-def _quotes_at_will(column: tuple[str, ...]) -> bool:
+def _quotes_at_will(rows: Sequence[Row], column: int) -> bool:
     """Whether some texts are in quotes for no reason of CSV's, and others are not."""
-    needless = any(re.fullmatch(r'"[^\s,;"][^,;"]*(?<!\s)"', cell) for cell in column)
-    return needless and any(" " in cell and cell[0] != '"' for cell in column)
 
+    def cells() -> Iterator[str]:
+        return (own[column] for _, own in islice(rows, 1, None) if column < len(own))
 
-def _unquote(records: Records) -> None:
-    """Take off the quotes that stand around every cell of a column."""
-    changed = []
-    for field in records.fields:
-        cells = [cell.strip() for cell in records.column(field) if cell and cell.strip()]
-        for mark in "'\"":
-            if len(cells) > (mark == '"') and all(c[1:] and c[0] == c[-1] == mark for c in cells):
-                changed.append(field)
-                for row in records.rows:
-                    if field in row:
-                        row[field] = row[field].strip()[1:-1].replace(mark * 2, mark)
-        if field not in changed:
-            _unquote_some(records, field, cells)
-    if changed and (len(changed) == 1 or changed != records.fields):
-        records.warnings.append(
-            f"{records.name}: every cell of {', '.join(map(quoted, changed))} is in quotes. "
-            "They were taken off."
-        )
-
-
-def _unquote_some(records: Records, field: str, cells: list[str]) -> None:
-    """Single quotes around some cells are the file's own if it doubles every apostrophe."""
-    wrapped = [cell for cell in cells if cell[0] == "'" and re.fullmatch("'(?:[^']|'')++'", cell)]
-    doubled = any("''" in cell[1:-1] for cell in wrapped)
-    some = counted(len(wrapped), "cell")
-    found = f"{records.name} has single quotes around {some} of {quoted(field)}"
-    if doubled and len(wrapped) == sum("'" in cell for cell in cells):
-        for row in records.rows:
-            if "'" in row.get(field, ""):
-                row[field] = row[field].strip()[1:-1].replace("''", "'")
-        records.warnings.append(f"{found}. They were taken off.")
-    elif doubled or 10 * len(wrapped) > len(cells):
-        records.warnings.append(f"{found}. They were read as text; take them off if they are not.")
+    needless = any(map(re.compile(r'"[^\s,;"][^,;"]*(?<!\s)"').fullmatch, cells()))
+    return needless and any(" " in cell and cell[0] != '"' for cell in cells())

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io.rows import Records, plain
 from textgauge.io.vocabulary import is_usual, names_text
+from textgauge.spool import like
 
 #: A line or row number, and the cells there.
 Row = tuple[int, list[str]]
@@ -17,7 +18,7 @@ HEAD = 50
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def recognised(cells: Sequence[str], expected: Callable[[str], bool]) -> int:
@@ -48,7 +49,7 @@ def overflowing(rows: Sequence[Row], header: int) -> Row | None:
     """The first row with a cell beyond the header's last name."""
     names = rows[header][1]
     width = max((i + 1 for i, name in enumerate(names) if name.strip()), default=0)
-    return next((row for row in rows[header:] if filled(row[1][width:])), None)
+    return next((row for row in islice(rows, header, None) if filled(row[1][width:])), None)
 
 
 def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Records:
@@ -59,14 +60,17 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
             f"({quoted(title[0], 40)})."
         )
     names = rows[header][1]
-    body = list(rows[header + 1 :])
-    while body and not filled(body[-1][1]) and (filled(names) > 1 or not body[-1][1]):
-        body.pop()
+    end = len(rows)
+    while end > header + 1 and not filled(last := rows[end - 1][1]):
+        if last and filled(names) <= 1:
+            break
+        end -= 1
+    below = islice(rows, header + 1, end)
+    body = like(rows, (row for row in below if filled(row[1])) if filled(names) > 1 else below)
     if filled(names) > 1:
-        body = [row for row in body if filled(row[1])]
         skipped = [line for line, cells in body if _repeats(cells, names)]
         if len(body) > 1 and body[0][0] not in skipped and _is_second_header(names, body):
-            line, cells = body.pop(0)
+            (line, cells), body = body[0], like(body, islice(body, 1, None))
             warnings.append(
                 f"{name}: {unit} {line} was skipped as a second header "
                 f"({quoted(' '.join(cells).strip(), 40)}). The first names the fields."
@@ -80,7 +84,7 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
             f"{name}: {counted(len(skipped), unit)} skipped for {reason} ({listed(skipped)})."
         )
         gone = set(skipped)
-        body = [row for row in body if row[0] not in gone]
+        body = like(body, (row for row in body if row[0] not in gone))
     if not body or not filled(names):
         raise InputError(
             f"{name} has no rows below its header ({quoted(' '.join(names))}), so there are no "
@@ -88,9 +92,11 @@ def grid_records(rows: Sequence[Row], header: int, name: str, unit: str) -> Reco
         )
     fields = _field_names(names, max(len(cells) for _, cells in body))
     used = {i for i in range(len(fields)) if i < len(names) and names[i].strip()}
-    used |= {i for _, cells in body for i in range(len(cells)) if i not in used and cells[i]}
-    records = [{fields[i]: cell for i, cell in enumerate(cells) if i in used} for _, cells in body]
-    return Records(name, records, [n for n, _ in body], unit, tabular=True, warnings=warnings)
+    if unnamed := [i for i in range(len(fields)) if i not in used]:
+        used |= {i for _, cells in body for i in unnamed if i < len(cells) and cells[i]}
+    records = ({fields[i]: cell for i, cell in enumerate(cells) if i in used} for _, cells in body)
+    lines = like(body, (n for n, _ in body))
+    return Records(name, like(body, records), lines, unit, tabular=True, warnings=warnings)
 
 
 def _repeats(cells: list[str], names: list[str]) -> bool:
@@ -98,7 +104,7 @@ def _repeats(cells: list[str], names: list[str]) -> bool:
     return all(len(cell) <= len(own) + 9 and plain(cell) == plain(own) for cell, own in pairs)
 
 
-def _is_second_header(names: list[str], body: list[Row]) -> bool:
+def _is_second_header(names: list[str], body: Sequence[Row]) -> bool:
     """Whether the first row holds known names, or labels unlike the cells below them."""
     rows = (cells for _, cells in body[:HEAD])
     columns = [c for c in zip_longest(names, *rows, fillvalue="") if filled(c[1:])]

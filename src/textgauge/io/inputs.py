@@ -16,6 +16,7 @@ from textgauge.io.loading import File, Lines, Loader
 from textgauge.io.names import system_names
 from textgauge.io.options import Inputs
 from textgauge.io.paths import expand, stray_references
+from textgauge.spool import like
 
 __all__ = ["Inputs", "ReferenceSet", "read_inputs", "read_references"]
 
@@ -30,8 +31,11 @@ class ReferenceSet(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def read_inputs(inputs: Inputs, *, scored: bool = True) -> list[Corpus]:
-    """The systems in the order of the inputs. The first corpus carries the files' warnings."""
+def read_inputs(inputs: Inputs, *, scored: bool = True, spooled: bool = False) -> list[Corpus]:
+    """The systems in the order of the inputs. The first corpus carries the files' warnings.
+
+    With `spooled`, the columns of large files stay on disk, for a caller that reads them in order.
+    """
     if not inputs.hypotheses:
         raise InputError("There are no outputs to score. Give a file or a folder of them.")
     loader = Loader(inputs)
@@ -58,7 +62,8 @@ def read_inputs(inputs: Inputs, *, scored: bool = True) -> list[Corpus]:
         for name, part in systems.items():
             part, own = align(part, frame, warnings, subset=inputs.subset or not references)
             systems[name] = replace(part, ids=own.ids, columns=part.columns | own.columns)
-    return build_corpora(systems, loader.all_warnings(), scored=scored)
+    corpora = build_corpora(systems, loader.all_warnings(), scored=scored)
+    return corpora if spooled else [corpus.in_memory() for corpus in corpora]
 
 
 def read_references(inputs: Inputs) -> ReferenceSet:
@@ -75,7 +80,7 @@ def read_references(inputs: Inputs) -> ReferenceSet:
         frame = loader.column(sides.pop(role), role)
     frame = _with_sides(loader, frame, sides)
     blank = replace(frame, columns=frame.columns | {"hypotheses": [""] * frame.size})
-    (whole,) = build_corpora({"": blank}, loader.all_warnings())
+    whole = build_corpora({"": blank}, loader.all_warnings())[0].in_memory()
     return ReferenceSet(whole.references, whole.tables, whole.sources, whole.ids, whole.warnings)
 
 
@@ -107,13 +112,14 @@ def joined_references(loader: Loader, files: Sequence[File]) -> Part | None:
     frame, *others = map(loader.references, files)
     for other in others:
         other = align(other, frame, loader.warnings)[0]
-        pairs = zip(frame.columns["references"], other.columns["references"], strict=True)
-        columns = other.columns | frame.columns | {"references": [(*a, *b) for a, b in pairs]}
+        ours, theirs = frame.columns["references"], other.columns["references"]
+        both = like(ours, ((*a, *b) for a, b in zip(ours, theirs, strict=True)))
+        columns = other.columns | frame.columns | {"references": both}
         frame = replace(frame, columns=columns, ids=frame.ids or other.ids)
     return frame
 
 
-def _frame_of_outputs(first: Part, ids: Sequence[list[str] | None]) -> Part:
+def _frame_of_outputs(first: Part, ids: Sequence[Sequence[str] | None]) -> Part:
     """Without a reference file, lines follow the outputs' ids in the order that they appear."""
     distinct = list(dict.fromkeys(chain.from_iterable(own or () for own in ids)))
     if not distinct:

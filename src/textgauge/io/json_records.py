@@ -1,74 +1,48 @@
 """JSON Lines and JSON documents, COCO's among them."""
 
-import json
-import re
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from textgauge.errors import InputError, quoted
-from textgauge.io.content import DEEPEST, too_deep
+from textgauge.io.json_stream import JsonStream
 from textgauge.io.rows import BARE, Records, numbered, plain
+from textgauge.spool import like
 
-_SPACE = re.compile(r"\s*")
 _WRAPPERS = ("annotations", "data", "records", "rows", "results", "examples", "items", "values")
 
 
-def json_records(text: str, name: str, expected: Callable[[str], bool], *, lines: bool) -> Records:
-    """One value on each line, or one document that holds them all."""
-    found = list(json_values(text, name))
-    if len(found) == 1:
-        document = found[0][1]
+def json_records(
+    text: Sequence[str], name: str, expected: Callable[[str], bool], *, lines: bool
+) -> Records:
+    """One value on each line, or one document that holds them all. The text is in pieces."""
+    values = _values(text, name)
+    first = list(islice(values, 2))
+    if len(first) == 1:
+        document = first[0][1]
         listing = isinstance(document, list) and all(isinstance(item, dict) for item in document)
         if not lines or (listing and document):
             return _document(document, name, expected)
-    return Records(name, [_row(value) for _, value in found], [line for line, _ in found])
+    starts = array("q")
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for line, value in chain(first, values):
+            starts.append(line)
+            yield _row(value)
+
+    return Records(name, like(text, rows()), like(text, starts))
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line that it starts on."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
-    start, end, line = 0, 0, 1
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        line += text.count("\n", start, space.end())
-        start = space.end()
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except RecursionError as error:
-            raise too_deep(f"{name}, line {line}") from error
-        except json.JSONDecodeError as error:
-            begun = f" in the value that starts on line {line}" if error.lineno != line else ""
-            raise InputError(
-                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON{begun} "
-                f"({error.msg.removesuffix(' at')}: {quoted(text[error.pos : error.pos + 20])}). "
-                "Mend it; a file of plain lines needs the ending .txt."
-            ) from error
-        except ValueError as error:
-            raise InputError(f"{name}, line {line}: {error}.") from error
-        brackets = text.count("[", start, end) + text.count("{", start, end)
-        if brackets > DEEPEST and _is_too_deep(value):
-            raise too_deep(f"{name}, line {line}")
-        yield line, value
+    return _values([text], name)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        for key, value in pairs:
-            if members[key] is not value and members[key] != value:
-                raise ValueError(f"an object has the key {quoted(key)} twice. Keep one")
-    return members
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, list | dict) else []
-    for _ in range(DEEPEST):
-        level = [
-            item
-            for nest in level
-            for item in (nest.values() if isinstance(nest, dict) else nest)
-            if isinstance(item, list | dict)
-        ]
-    return bool(level)
+def _values(pieces: Iterable[str], name: str) -> Iterator[tuple[int, Any]]:
+    stream = JsonStream(pieces, name)
+    while stream.ahead():
+        yield stream.line, stream.value()
 
 
 def _row(value: Any) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.alignment import Part
-from textgauge.io.content import STANDARD_INPUT, decode, read_content, shown
+from textgauge.io.content import STANDARD_INPUT, decode_blocks, head, read_blocks, shown
 from textgauge.io.formats import apparent_format, format_of, may_be_records
-from textgauge.io.lines import split_lines, without_sentence_marks
+from textgauge.io.lines import lines_in, without_sentence_marks
 from textgauge.io.options import Inputs
+from textgauge.spool import like
 
 if TYPE_CHECKING:
     from textgauge.io.rows import Records
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 class Lines(NamedTuple):
     name: str
-    lines: list[str]
+    lines: Sequence[str]
     #: Why it may not be one segment to a line after all.
     doubt: str
 
@@ -41,22 +42,22 @@ class Loader:
                 raise InputError("Standard input (-) is given twice. It can be read only once.")
             self._piped = True
         forced, format = format is not None, format or format_of(path)
-        name, content = shown(path), read_content(path)
-        if tables and format == "tsv" and b"|||" in content[:4096].partition(b"\n")[0]:
+        name, content = shown(path), read_blocks(path)
+        if tables and format == "tsv" and b"|||" in head(content, 4096).partition(b"\n")[0]:
             forced, format = True, "text"  # PARENT's table files have tabs, but no header
         if format not in (None, "text"):
             return self._kept(self._parse(content, name, format))
         notes: list[str] = []
-        text = decode(content, name, self.inputs.encoding, notes)
-        if not text:
+        text = decode_blocks(content, name, self.inputs.encoding, notes)
+        if not any(text):
             raise InputError(f"{name} is empty, so there are no segments to score.")
-        first, doubt = text[:4096].lstrip().partition("\n")[0], ""
+        first, doubt = head(text, 4096).lstrip().partition("\n")[0], ""
         if not forced and may_be_records(first):
             found = self._unnamed(content, first, name)
             if not isinstance(found, str):
                 return self._kept(found)
             doubt = found
-        lines = split_lines(text, name)
+        lines = lines_in(text, name)
         if len(lines) == 1 and "\r" in lines[0].strip():
             doubt = (
                 f"{name} was read as one line, since a carriage return alone does not end one: "
@@ -66,7 +67,7 @@ class Loader:
         lines = lines if forced else without_sentence_marks(lines, name, self.warnings)
         return Lines(name, lines, doubt)
 
-    def _parse(self, content: bytes, name: str, format: str | None) -> "Records":
+    def _parse(self, content: Sequence[bytes], name: str, format: str | None) -> "Records":
         from textgauge.io.records import parse_records
 
         own = self.inputs
@@ -76,7 +77,7 @@ class Loader:
         self.records.append(records)
         return records
 
-    def _unnamed(self, content: bytes, first: str, name: str) -> "Records | str":
+    def _unnamed(self, content: Sequence[bytes], first: str, name: str) -> "Records | str":
         """Records in a file whose name does not say so, if lines could not be what is meant.
 
         Otherwise the file is lines, and this is a warning if they look like records, or nothing.
@@ -130,8 +131,8 @@ class Loader:
             if not any(records.find(field) for records in self.records):
                 self.records[0].require(field, "--key" if field == self.key else "that option")
 
-    def systems(self, file: File) -> tuple[list[tuple[str | None, Part]], list[str] | None]:
-        """Each system, with its name if the file gives one; and the file's ids, in order."""
+    def systems(self, file: File) -> tuple[list[tuple[str | None, Part]], Sequence[str] | None]:
+        """Each system, with its name if the file gives one; and the id in each row."""
         if isinstance(file, Lines):
             return [(None, _line_part(file, "hypotheses", file.lines))], None
         from textgauge.io.rater_lists import with_rater_lists
@@ -141,7 +142,7 @@ class Loader:
 
     def references(self, file: File) -> Part:
         if isinstance(file, Lines):
-            return _line_part(file, "references", list(zip(file.lines)))
+            return _line_part(file, "references", like(file.lines, zip(file.lines)))
         from textgauge.io.record_parts import reference_part
 
         return reference_part(file, self.inputs, self.key)
@@ -158,9 +159,9 @@ class Loader:
             from textgauge.io.tables import read_table
 
             rows = enumerate(file.lines, start=1)
-            tables = [read_table(line, f"{file.name}, line {n}") for n, line in rows]
-            return _line_part(file, "tables", tables)
-        labels = [line.strip() for line in file.lines]
+            tables = (read_table(line, f"{file.name}, line {n}") for n, line in rows)
+            return _line_part(file, "tables", like(file.lines, tables))
+        labels = like(file.lines, map(str.strip, file.lines))
         return _line_part(file, "documents" if role == "document" else role, labels)
 
     def all_warnings(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Final
 
 from textgauge.errors import counted, listed, quoted
 from textgauge.io.rows import Records
+from textgauge.spool import like
 
 _MARKS: Final = {"NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "None", "null", "NULL"}
 
@@ -13,15 +14,18 @@ def without_missing(groups: Sequence[Sequence[str]], records: Records) -> Sequen
     """Drop a mark beside a real reference: it is so short that it cancels a brevity penalty."""
     if not records.tabular:
         return groups
-    kept, alone = list(groups), []
+    alone: list[str] = []
     dropped: list[str] = []
-    for i, group in enumerate(groups):
+
+    def present(group: Sequence[str]) -> Sequence[str]:
         if marks := [text for text in group if text.strip() in _MARKS]:
             if real := [text for text in group if text.strip() and text not in marks]:
-                kept[i] = real
-                dropped += marks
-            else:
-                alone.append(marks[0])
+                dropped.extend(marks)
+                return real
+            alone.append(marks[0])
+        return group
+
+    kept = like(groups, map(present, groups))
     if dropped:
         records.warnings.append(
             f"{records.name} has {_cells(dropped)} beside a real reference. Such cells were "

@@ -9,6 +9,7 @@ from typing import Final
 from textgauge.io import vocabulary
 from textgauge.io.options import Inputs
 from textgauge.io.rows import Records, plain
+from textgauge.spool import like
 
 #: A longer list is a vector or a text's token ids.
 _MOST_RATERS: Final = 200
@@ -34,7 +35,7 @@ def with_rater_lists(records: Records, inputs: Inputs) -> Records:
     # Where the outputs' field has to be guessed, a new text would be one more candidate.
     if not fields or not (inputs.hypothesis_fields or records.among(chain(*vocabulary.HYPOTHESIS))):
         return records
-    rows = [
+    rows = (
         row
         | {
             f: json.dumps(row[f], separators=(",", ":"))
@@ -42,8 +43,8 @@ def with_rater_lists(records: Records, inputs: Inputs) -> Records:
             if isinstance(row.get(f), list)
         }
         for row in records.rows
-    ]
-    return replace(records, rows=rows)
+    )
+    return replace(records, rows=like(records.rows, rows))
 
 
 def _holds_raters(column: Sequence[object]) -> bool:

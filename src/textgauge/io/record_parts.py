@@ -1,10 +1,12 @@
 """From records to the columns of a corpus."""
 
 import math
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat, starmap
 from typing import Any
 
 from textgauge.errors import InputError, listed, quoted
@@ -15,6 +17,7 @@ from textgauge.io.missing import note_missing, without_missing
 from textgauge.io.options import Inputs
 from textgauge.io.rows import BARE, Records, plain
 from textgauge.io.tables import read_table
+from textgauge.spool import like, repeated, variety
 from textgauge.validation import as_numbers, as_votes
 
 Columns = dict[str, Sequence[Any]]
@@ -22,18 +25,22 @@ Columns = dict[str, Sequence[Any]]
 #: Each tag takes a value in every row, however few rows have the field.
 MOST_TAGS = 500
 
+_REMEMBERED = 10_000
 
-def _tables(records: Records, field: str) -> list[Any]:
-    cells = records.column(field)
+
+def _tables(records: Records, field: str) -> Sequence[Any]:
     known: dict[str, Any] = {}  # a reference file repeats each table
-    for i, cell in enumerate(cells):
+
+    def table(row: int, cell: Any) -> Any:
         if not isinstance(cell, str):
-            cells[i] = read_table(cell, records.place(i))
-        elif cell in known:
-            cells[i] = known[cell]
-        else:
-            cells[i] = known[cell] = read_table(cell, records.place(i))
-    return cells
+            return read_table(cell, records.place(row))
+        if cell not in known:
+            if len(known) == _REMEMBERED:
+                known.clear()
+            known[cell] = read_table(cell, records.place(row))
+        return known[cell]
+
+    return like(records.rows, starmap(table, enumerate(records.column(field))))
 
 
 #: Each role's column in a corpus, and its reader.
@@ -52,8 +59,8 @@ _RATINGS = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_
 
 def system_parts(
     records: Records, inputs: Inputs, key: str | None
-) -> tuple[list[tuple[str | None, Part]], list[str] | None]:
-    """Each system of a file, with its name if the file gives one; and the file's ids, in order."""
+) -> tuple[list[tuple[str | None, Part]], Sequence[str] | None]:
+    """Each system of a file, with its name if the file gives one; and the id in each row."""
     key = _key_field(records, inputs, key)
     taken = _taken(records, inputs, key, inputs.reference_fields)
     outputs = fields.hypothesis_fields(records, inputs.hypothesis_fields, taken)
@@ -76,12 +83,16 @@ def system_parts(
     whole = _part(records, columns, key, inputs)
 
     remedy = " If the field does not name systems, turn it off with --field system=."
-    names = values.labels(records, system, remedy) if system else [None] * whole.size
+    names: Sequence[str | None]
+    if system:
+        names = values.labels(records, system, remedy)
+    else:
+        names = like(records.rows, repeat(None, whole.size))
     if inputs.key is None and not inputs.references:
         whole = _numbered_by_document(whole, names)
-    groups: dict[str | None, list[int]] = {}
+    groups: dict[str | None, array[int]] = defaultdict(lambda: array("q"))
     for i, name in enumerate(names):
-        groups.setdefault(name, []).append(i)
+        groups[name].append(i)
     parts = []
     for field in outputs:
         texts = without_sentence_marks(values.texts(records, field), records.name, records.warnings)
@@ -95,16 +106,20 @@ def system_parts(
             if len(outputs) > 1:
                 name = f"{name}/{field}" if name else field
             parts.append((name, part))
-    return parts, None if whole.ids is None else list(dict.fromkeys(whole.ids))
+    return parts, whole.ids
 
 
 def _numbered_by_document(part: Part, systems: Sequence[str | None]) -> Part:
     """Ids that start again in each document become `document/id`."""
     documents = part.columns.get("documents")
-    if not part.ids or not documents or len({*zip(systems, part.ids, strict=True)}) == part.size:
+
+    def are_distinct(ids: Sequence[str]) -> bool:
+        return not repeated(like(ids, zip(systems, ids, strict=True)))
+
+    if not part.ids or not documents or are_distinct(part.ids):
         return part
-    ids = [f"{document}/{key}" for document, key in zip(documents, part.ids, strict=True)]
-    return replace(part, ids=ids) if len({*zip(systems, ids, strict=True)}) == part.size else part
+    ids = like(documents, map("{}/{}".format, documents, part.ids))
+    return replace(part, ids=ids) if are_distinct(ids) else part
 
 
 def reference_part(records: Records, inputs: Inputs, key: str | None) -> Part:
@@ -129,7 +144,7 @@ def _reference_rows(records: Records, inputs: Inputs, key: str | None) -> Part:
         outputs = records.among(chain(*vocabulary.HYPOTHESIS[:2]))
         return _grouped(part, records, repeats=not taken.issuperset(outputs))
     for field in records.among(vocabulary.SHARED_IDS):
-        if (distinct := len(set(map(values.label, records.column(field))))) < part.size:
+        if (distinct := variety(_tag(records, field))) < part.size:
             advice = (
                 f"{records.name} has only {distinct} distinct values of {quoted(field)}; "
                 f"--key {field} makes the rows that share one several references of one segment."
@@ -147,8 +162,9 @@ def column_part(records: Records, inputs: Inputs, key: str | None, role: str) ->
     tag = role.removeprefix("tags/")
     field = _role_field(records, inputs, role, set()) if role in _ROLES else records.find(tag)
     if field is None and role == "table" and not records.tabular and free != [BARE]:
-        rows = [{BARE: {k: v for k, v in row.items() if k != key}} for row in records.rows]
-        found = read(replace(records, rows=rows), BARE)  # each object is a table of attributes
+        # Each object is a table of attributes.
+        rows = ({BARE: {k: v for k, v in row.items() if k != key}} for row in records.rows)
+        found = read(replace(records, rows=like(records.rows, rows)), BARE)
     elif field is None and (len(free) != 1 or (records.tabular and key is None)):
         remedy = f"Name one with --field {role}=NAME." if role in _ROLES else "Add one."
         raise InputError(
@@ -183,7 +199,7 @@ def _key_field(records: Records, inputs: Inputs, key: str | None) -> str | None:
             return own[0]
         return records.require(inputs.key, "--key")
     field = records.key or (key and records.find(key))
-    if field and not records.key and not all(ids := [*map(values.label, records.column(field))]):
+    if field and not records.key and not all(ids := _tag(records, field)):
         if not any(ids):
             return None
         if not inputs.references and inputs.hypotheses:  # there is nothing to join it to
@@ -226,19 +242,24 @@ def _holds_prompts(records: Records, field: str) -> bool:
 def _holds_classes(records: Records, field: str) -> bool:
     """A field of this name may hold each segment's wanted class, and is then a tag as well."""
     cells = records.column(field) if plain(field) in ("label", "target") else []
-    if any(isinstance(cell, list | dict) for cell in cells):
-        return False
-    classes = set(map(values.label, cells))
-    return 0 < len(classes) <= 100 and all(
-        len(name) <= 30 and name.count(" ") < 2 for name in classes
-    )
+    classes = set()
+    for cell in cells:
+        classes.add(name := values.label(cell))
+        is_short = len(name) <= 30 and name.count(" ") < 2
+        if isinstance(cell, list | dict) or not is_short or len(classes) > 100:
+            return False
+    return bool(classes)
 
 
 def _references(records: Records, own: Sequence[str]) -> Sequence[Any]:
-    lists = [values.text_lists(records, field) for field in own]
-    groups = [list(chain(*row)) for row in zip(*lists, strict=True)]
-    texts = iter(without_sentence_marks(list(chain(*groups)), records.name, records.warnings))
-    return [list(islice(texts, len(group))) for group in groups]
+    groups, *more = (values.text_lists(records, field) for field in own)
+    if more:
+        groups = like(groups, (list(chain(*row)) for row in zip(groups, *more, strict=True)))
+    texts = like(groups, chain.from_iterable(groups))
+    if (lined := without_sentence_marks(texts, records.name, records.warnings)) is texts:
+        return groups
+    source = iter(lined)
+    return like(groups, (list(islice(source, len(group))) for group in groups))
 
 
 def _descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:
@@ -264,8 +285,8 @@ def _descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:
     return columns
 
 
-def _tag(records: Records, field: str) -> list[str]:
-    return [values.label(value) for value in records.column(field)]
+def _tag(records: Records, field: str) -> Sequence[str]:
+    return like(records.rows, map(values.label, records.column(field)))
 
 
 def _judgements(records: Records, taken: set[str]) -> Columns:
@@ -282,21 +303,21 @@ def _judgements(records: Records, taken: set[str]) -> Columns:
             if plain(field) in _RATINGS:
                 columns[f"ratings/{_RATINGS[plain(field)]}{name}"] = own
             else:
-                columns[f"outside_scores/{name}"] = [
-                    sum(n) / len(n) if n else math.nan for n in own
-                ]
+                means = (sum(n) / len(n) if n else math.nan for n in own)
+                columns[f"outside_scores/{name}"] = like(own, means)
     return columns
 
 
 def _grouped(part: Part, records: Records, *, repeats: bool) -> Part:
     """One segment for each key. With `repeats`, a row that says the same again adds nothing."""
+    if not repeated(part.ids or ()):
+        return part
     groups: dict[str, list[int]] = {}
     for i, key in enumerate(part.ids or ()):
         groups.setdefault(key, []).append(i)
-    if len(groups) == part.size:
-        return part
     columns: Columns = {}
-    for name, column in part.columns.items():
+    for name, stored in part.columns.items():
+        column = list(stored)  # it is read out of order
         if name == "references":
             lists = ([tuple(column[i]) for i in rows] for rows in groups.values())
             columns[name] = [list(chain(*(dict.fromkeys(g) if repeats else g))) for g in lists]

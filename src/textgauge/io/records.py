@@ -1,9 +1,9 @@
 """Any file of records, as rows of named fields."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from textgauge.errors import InputError
-from textgauge.io.content import decode, read_content, shown
+from textgauge.io.content import decode_blocks, head, joined, read_content, shown
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import apparent_format, format_of
 from textgauge.io.rows import Records, plain
@@ -28,13 +28,15 @@ def read_records(
 
 
 def parse_records(
-    content: bytes,
+    content: bytes | Sequence[bytes],
     name: str,
     format: str | None,
     fields: Collection[str],
     encoding: str | None,
     sheet: str | None,
 ) -> Records:
+    """From a file's bytes, or from blocks of them. The rows are spooled if the blocks are."""
+    blocks = [content] if isinstance(content, bytes) else content
     asked = set(map(plain, fields))
 
     def expected(field: str) -> bool:
@@ -43,14 +45,15 @@ def parse_records(
     if format == "xlsx":
         from textgauge.io.workbook import workbook_records
 
-        return workbook_records(content, name, expected, sheet)
+        return workbook_records(joined(blocks, name), name, expected, sheet)
     warnings: list[str] = []
-    text = decode(content, name, encoding, warnings)
-    if text.startswith("```") and text.rstrip().endswith("\n```"):  # pasted from Markdown
-        text = text[text.index("\n") : text.rindex("```")]
-    if not text.strip():
+    text = decode_blocks(blocks, name, encoding, warnings)
+    # Pasted from Markdown.
+    if head(text, 3) == "```" and (whole := joined(text, name)).rstrip().endswith("\n```"):
+        text = [whole[whole.index("\n") : whole.rindex("```")]]
+    if not any(piece.strip() for piece in text):
         raise InputError(f"{name} is empty, so there are no segments to score.")
-    format = format or apparent_format(text)
+    format = format or apparent_format(head(text, 4096))
     if format in ("json", "jsonl"):
         from textgauge.io.json_records import json_records
 
@@ -62,11 +65,12 @@ def parse_records(
     elif format == "sgml":
         from textgauge.io.wmt import sgml_records
 
-        records = sgml_records(text, name)
+        records = sgml_records(joined(text, name), name)
     else:
         from textgauge.io.xml_records import xml_records
 
-        records, warnings = xml_records(text if encoding else content, name), []
+        document = joined(text, name) if encoding else joined(blocks, name)
+        records, warnings = xml_records(document, name), []
     if not records.rows:
         raise InputError(f"{name} holds no records, so there are no segments to score.")
     if records.key is None and "image_id" in records.fields and "caption" in records.fields:

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from textgauge.errors import InputError, listed, nearest, quoted
+from textgauge.spool import Spooled, like
 
 #: The one field of a row that its file gives as a bare text or list.
 BARE = "text"
@@ -26,7 +27,7 @@ class Records:
     """`rows[i]` maps field names to values. Cells of CSV, TSV and xlsx are always strings."""
 
     name: str
-    rows: list[dict[str, Any]]
+    rows: Sequence[dict[str, Any]]
     #: Where each row starts, counted in `unit`: lines, rows of a sheet, or records of a document.
     lines: Sequence[int]
     unit: str = "line"
@@ -43,14 +44,26 @@ class Records:
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.lines[row]}"
 
-    def column(self, name: str) -> list[Any]:
+    def column(self, name: str) -> Sequence[Any]:
         """A field's values, with None where a row lacks it. Dots lead into nested objects."""
+        if name in self._spooled:
+            return self._spooled[name]
         if name in self.fields:
-            return [row.get(name) for row in self.rows]
-        values: list[Any] = self.rows
-        for step in name.split("."):
-            values = [value.get(step) if isinstance(value, dict) else None for value in values]
+            values = like(self.rows, (row.get(name) for row in self.rows))
+        else:
+            values = self.rows
+            for step in name.split("."):
+                values = like(
+                    values, (v.get(step) if isinstance(v, dict) else None for v in values)
+                )
+        if isinstance(values, Spooled):
+            self._spooled[name] = values
         return values
+
+    @cached_property
+    def _spooled(self) -> dict[str, Sequence[Any]]:
+        """Columns that took a pass over the disk to find."""
+        return {}
 
     def find(self, name: str) -> str | None:
         """The field of this name, in any letter case and with any punctuation."""

@@ -5,14 +5,16 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain, starmap
 from typing import Any
 
 from textgauge.corpus import LONGEST_TEXT
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.json_records import json_values
 from textgauge.io.rows import Records, plain
+from textgauge.spool import like
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _ITEMS = rf"\s*+(?:(?:{_STRING}|None|nan|NaN|null)[\s,]*+)*+"
@@ -21,62 +23,52 @@ _DECIMAL = re.compile(r"-?\d{1,9}(\.\d+|(\.\d+)?[eE][+-]0\d)")
 _NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
-def texts(records: Records, field: str) -> list[str]:
+def texts(records: Records, field: str) -> Sequence[str]:
     """One text in each row; a list of one counts as that text."""
     values = records.column(field)
     if records.tabular and all(_LIST.fullmatch(value) for value in values if value):
-        lists = [_listed(value or "[]", records.place(i)) for i, value in enumerate(values)]
+        lists = like(values, (_listed(v or "[]", records.place(i)) for i, v in enumerate(values)))
         if max(map(len, lists)) == 1:
-            values = ["".join(items) for items in lists]
+            values = like(lists, map("".join, lists))
             records.warnings.append(
                 f"{records.name}: each cell of {quoted(field)} is a list of one text. The brackets "
                 "and quotes were taken off."
             )
-    values = [v[0] if isinstance(v, list) and len(v) == 1 else v for v in values]
-    values = _numbers_as_texts(values, records, field)
-    return [_text(value, records, field, i) for i, value in enumerate(values)]
+    alone = (v[0] if isinstance(v, list) and len(v) == 1 else v for v in values)
+    return like(values, (_text(value, records, field, i) for i, value in enumerate(alone)))
 
 
-def text_lists(records: Records, field: str) -> list[list[str]]:
+def text_lists(records: Records, field: str) -> Sequence[list[str]]:
     """Any number of texts in each row. A missing value is none."""
-    found = []
-    for i, value in enumerate(_with_lists(records, field)):
+
+    def listed(row: int, value: Any) -> list[str]:
         items = value if isinstance(value, list) else [value]
         items = [item for item in items if item is not None and item == item]
-        if len(items) == 1 or any(isinstance(item, str) for item in items):  # else token ids
-            items = _numbers_as_texts(items, records, field)
-        found.append([_text(item, records, field, i) for item in items])
-    return found
+        are_ids = len(items) > 1 and not any(isinstance(item, str) for item in items)
+        return [_text(item, records, field, row, numbers=not are_ids) for item in items]
+
+    values = _with_lists(records, field)
+    return like(values, starmap(listed, enumerate(values)))
 
 
-def _with_lists(records: Records, field: str) -> list[Any]:
+def _with_lists(records: Records, field: str) -> Sequence[Any]:
     """A field's values, with the lists that were written as strings read as lists."""
     values = records.column(field)
-    rows = [i for i, v in enumerate(values) if isinstance(v, str) and _LIST.fullmatch(v)]
-    filled = sum(map(bool, values))
+    rows, filled = sum(map(_is_list, values)), sum(map(bool, values))
     # A text may itself be a list, as in extraction tasks. JSON can tell the two apart.
-    if not rows or not (
-        plain(field).endswith("s") or (records.tabular and 2 * len(rows) >= filled)
-    ):
+    if not rows or not (plain(field).endswith("s") or (records.tabular and 2 * rows >= filled)):
         return values
-    if not records.tabular or len(rows) < filled:
+    if not records.tabular or rows < filled:
         records.warnings.append(
             f"{records.name}: {quoted(field)} is a list written as a string in "
-            f"{counted(len(rows), 'row')} of {len(values)}. Each was read as a list of texts."
+            f"{counted(rows, 'row')} of {len(values)}. Each was read as a list of texts."
         )
-    for i in rows:
-        values[i] = _listed(values[i], records.place(i))
-    return [value or [] for value in values] if records.tabular else values
+    read = (_listed(v, records.place(i)) if _is_list(v) else v for i, v in enumerate(values))
+    return like(values, (value or [] for value in read) if records.tabular else read)
 
 
-def _numbers_as_texts(values: list[Any], records: Records, field: str) -> list[Any]:
-    """JSON numbers, such as the answers to sums, as they would be written."""
-    found = [str(v) if type(v) in (int, float) and v == v else v for v in values]
-    if found != values:
-        note = f"{records.name}: {quoted(field)} holds numbers, which were read as texts."
-        if note not in records.warnings:
-            records.warnings.append(note)
-    return found
+def _is_list(value: Any) -> bool:
+    return isinstance(value, str) and _LIST.fullmatch(value) is not None
 
 
 def _listed(cell: str, place: str) -> list[str]:
@@ -91,9 +83,15 @@ def _listed(cell: str, place: str) -> list[str]:
         ) from error
 
 
-def _text(value: Any, records: Records, field: str, row: int) -> str:
+def _text(value: Any, records: Records, field: str, row: int, *, numbers: bool = True) -> str:
+    """With `numbers`, a JSON number such as the answer to a sum is the text that it would be."""
     if isinstance(value, str) and len(value) <= LONGEST_TEXT:
         return value
+    if numbers and type(value) in (int, float) and value == value:
+        note = f"{records.name}: {quoted(field)} holds numbers, which were read as texts."
+        if note not in records.warnings:
+            records.warnings.append(note)
+        return str(value)
     if isinstance(value, str):
         found = f"is over the limit of {LONGEST_TEXT:,} characters for one text. Split it"
     elif value is None or value != value:
@@ -123,9 +121,9 @@ def class_name(value: Any) -> str:
     return label(float(name)) if _DECIMAL.fullmatch(name) and float(name).is_integer() else name
 
 
-def labels(records: Records, field: str, remedy: str = "") -> list[str]:
+def labels(records: Records, field: str, remedy: str = "") -> Sequence[str]:
     """A label in each row, none of them empty."""
-    found = [label(value) for value in records.column(field)]
+    found = like(records.rows, map(label, records.column(field)))
     if "" in found:
         raise InputError(
             f"{records.place(found.index(''))}: {quoted(field)} is empty or missing. "
@@ -134,40 +132,46 @@ def labels(records: Records, field: str, remedy: str = "") -> list[str]:
     return found
 
 
-def numbers(records: Records, field: str) -> dict[str, list[tuple[float, ...]]]:
+def numbers(records: Records, field: str) -> dict[str, Sequence[tuple[float, ...]]]:
     """By name, each row's numbers: from an object of numbers or lists, or a list of objects."""
-    found: dict[str, list[tuple[float, ...]]] = {}
-    for i, value in enumerate(records.column(field)):
+
+    def by_name(row: int, value: Any) -> dict[str, tuple[float, ...]]:
+        found: dict[str, tuple[float, ...]] = {}
         if records.tabular and value and value.startswith(("{", "[")):
-            value = next(json_values(value, records.place(i)))[1]
+            value = next(json_values(value, records.place(row)))[1]
         for rater in value if isinstance(value, list) else [value]:
             for name, own in rater.items() if isinstance(rater, dict) else [(field, rater)]:
                 items = own if isinstance(own, list) else [own]
                 items = [item for item in items if label(item).lower() not in _NO_NUMBER]
-                if given := [_number(item, records, i) for item in items]:
-                    if name not in found:
-                        found[name] = [()] * len(records.rows)
-                    found[name][i] += tuple(given)
-    return found
+                if given := [_number(item, records, row) for item in items]:
+                    found[name] = (*found.get(name, ()), *given)
+        return found
+
+    rows = like(records.rows, starmap(by_name, enumerate(records.column(field))))
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return {name: like(rows, (row.get(name, ()) for row in rows)) for name in names}
 
 
 def number_lists(
     records: Records, field: str, read: Callable[[object, str], tuple[Any, ...]]
-) -> list[tuple[Any, ...]]:
+) -> Sequence[tuple[Any, ...]]:
     """A list in each row, as `read` checks it.
 
     A faulty row is left empty, so that only a metric which needs that list refuses the file.
     """
-    found, faults = [], []
-    for i, value in enumerate(records.column(field)):
+    faults = []
+
+    def checked(row: int, value: Any) -> tuple[Any, ...]:
         if isinstance(value, str):
             with suppress(ValueError, RecursionError):
                 value = json.loads(value or "[]")
         try:
-            found.append(() if value is None else read(value, quoted(field)))
+            return () if value is None else read(value, quoted(field))
         except InputError as error:
-            found.append(())
-            faults.append(f"{records.place(i)}: {error}")
+            faults.append(f"{records.place(row)}: {error}")
+            return ()
+
+    found = like(records.rows, starmap(checked, enumerate(records.column(field))))
     if faults:
         records.warnings.append(f"{faults[0]} It was left out in {counted(len(faults), 'row')}.")
     return found

@@ -1,9 +1,10 @@
 """The base of metrics whose weights are counted in a corpus, or read from a file of counts."""
 
+import operator
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import ClassVar, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from textgauge.metrics.base import Array
 from textgauge.metrics.fitted_counts import Counts, differences, parse_counts
 from textgauge.metrics.options import internal, option, spell
 from textgauge.metrics.words import WordMetric, lowercase_option
+from textgauge.spool import Spooled
 
 # A loop that scores small batches would otherwise spend all its time reading the same file.
 _parse_counts = lru_cache(maxsize=3)(parse_counts)
@@ -71,8 +73,19 @@ class FittedMetric(WordMetric):
             return replace(self, fitted=self._read(self.counts))
         assert corpus.references is not None
         texts = corpus.references.texts
+        if isinstance(texts, Spooled) or texts.characters > self.chunk_characters:
+            return replace(self, fitted=self._count_in_chunks(corpus))
         metric = replace(self, seen=_Seen(texts, self.tokenizer().number([texts])))
         return replace(metric, fitted=metric.count(corpus))
+
+    def _count_in_chunks(self, corpus: Corpus) -> Counts:
+        """Sums of equally many chunks are added first, since adding copies both tables."""
+        sums: list[Counts] = []
+        for number, chunk in enumerate(corpus.chunks(self.chunk_characters), start=1):
+            sums.append(self.count(chunk))
+            for _ in range((number & -number).bit_length() - 1):
+                sums.append(sums.pop(-2) + sums.pop())
+        return reduce(operator.add, reversed(sums))
 
     def input_warnings(self, corpus: Corpus) -> Iterator[str]:
         """The warnings that concern the references and tables, and so fitting as well."""

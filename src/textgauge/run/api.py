@@ -5,7 +5,7 @@ from typing import Any
 
 from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
-from textgauge.engine.compute import measure
+from textgauge.engine.measuring import measure
 from textgauge.engine.pooling import pooled
 from textgauge.engine.progress import progress_bar
 from textgauge.io.files import AnyPath
@@ -112,9 +112,13 @@ def evaluate(
 
 def load(path: AnyPath) -> Run:
     """Open a run that `Run.save` or `textgauge score -o` wrote."""
+    return open_run(path, spooled=False)
+
+
+def open_run(path: AnyPath, *, spooled: bool) -> Run:
     from textgauge.run import storage
 
-    scored = storage.load(path)
+    scored = storage.load(path, spooled=spooled)
     announce(scored.warnings)
     return Run(scored)
 

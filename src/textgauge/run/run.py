@@ -1,6 +1,6 @@
 """The results of several systems."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,13 +10,16 @@ from textgauge.report.display import Displayable, frame_of
 from textgauge.results import JSON_FORMAT, Cell, Column, Table
 from textgauge.run.sampling import SAMPLES, SEED
 from textgauge.run.scored import Scored, system_named
-from textgauge.run.scores import Scores, metric_column
+from textgauge.run.scores import Scores, each_segment, metric_column
+from textgauge.spool import Spooled
 
 if TYPE_CHECKING:
     from textgauge.run.compare.comparison import Comparison
     from textgauge.run.correlate.correlations import Correlations
     from textgauge.run.expected.result import SettingsSearch
     from textgauge.run.explain.explained import Explained
+
+_MOST_ROWS_HELD = 50_000
 
 
 class Run(Mapping[str, Scores], Displayable):
@@ -202,12 +205,7 @@ class Run(Mapping[str, Scores], Displayable):
 
     def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
         """What `textgauge score --format json` prints."""
-        systems = []
-        for name, scores in self.items():
-            ids = self._scored.corpus_of[name].ids if segments else None
-            entry = {"name": name, "scores": scores.to_dict(segments=segments)}
-            systems.append(entry | {"ids": list(ids)} if ids else entry)
-        return {"format": JSON_FORMAT, "warnings": list(self.warnings), "systems": systems}
+        return as_json(self._scored, list if segments else None)
 
     def to_pandas(self, *, segments: bool = False) -> Any:
         """A DataFrame with a row for each system, or for each system and segment."""
@@ -221,6 +219,21 @@ def contents(run: Run) -> Scored:
     return run._scored
 
 
+def as_json(scored: Scored, column: Callable[[Iterable[Any]], object] | None) -> dict[str, Any]:
+    """`column` makes a list of each segment's score or id. Without it they are left out."""
+    systems = []
+    for name, own in scored.scores.items():
+        scores = {key: score.to_dict() for key, score in own.items()}
+        entry: dict[str, Any] = {"name": name, "scores": scores}
+        if column is not None:
+            for key, score in own.items():
+                scores[key]["segments"] = column(each_segment(score))
+            if ids := scored.corpus_of[name].ids:
+                entry["ids"] = column(ids)
+        systems.append(entry)
+    return {"format": JSON_FORMAT, "warnings": list(scored.warnings), "systems": systems}
+
+
 def summary_table(scored: Scored) -> Table:
     """A row for each system and a column for each metric."""
     columns = [metric_column(key, metric) for key, metric in scored.metrics.items()]
@@ -232,11 +245,15 @@ def summary_table(scored: Scored) -> Table:
 
 def segment_table(scored: Scored) -> Table:
     """A row for each system and segment."""
-    rows: list[list[Cell]] = []
-    for name, own in scored.scores.items():
-        corpus = scored.corpus_of[name]
-        labels: Sequence[Cell] = corpus.ids or range(1, len(corpus) + 1)
-        values = zip(labels, *(score.segments for score in own.values()), strict=True)
-        rows += ([name, *row] for row in values)
+
+    def rows() -> Iterator[list[Cell]]:
+        for name, own in scored.scores.items():
+            corpus = scored.corpus_of[name]
+            labels: Sequence[Cell] = corpus.ids or range(1, len(corpus) + 1)
+            values = zip(labels, *map(each_segment, own.values()), strict=True)
+            yield from ([name, *row] for row in values)
+
+    count = sum(map(len, scored.corpus_of.values()))
     columns = [metric_column(key, metric) for key, metric in scored.metrics.items()]
-    return Table([Column("system"), Column("segment"), *columns], rows)
+    kept = Spooled(rows()) if count > _MOST_ROWS_HELD else list(rows())
+    return Table([Column("system"), Column("segment"), *columns], kept)

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, Literal
 
-import numpy as np
-
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, nearest, quoted
 from textgauge.metrics.base import Array, Metric
+from textgauge.spill import release
 from textgauge.stats.resampling import Sample
 
 SAMPLES: Final = 10_000
@@ -45,7 +44,11 @@ class Coverage:
         )
 
     def rows(self, statistics: Array) -> Array:
-        return statistics if self.chosen is None else statistics[list(self.chosen)]
+        if self.chosen is None:
+            return statistics
+        rows = statistics[list(self.chosen)]
+        release(statistics)
+        return rows
 
     def documents(self) -> Sequence[str] | None:
         """Each segment's document, if there are several documents."""
@@ -63,7 +66,7 @@ def samples_of(
     """A sample for each metric, from each system's statistics on the same segments."""
     documents = systems[0][1].documents() if unit == "document" else None
     samples = [
-        Sample(np.stack([covered.rows(own[key]) for own, covered in systems]), metric.from_totals)
+        Sample([covered.rows(own[key]) for own, covered in systems], metric.from_totals)
         for key, metric in metrics.items()
     ]
     return [sample.grouped(documents) for sample in samples] if documents else samples

@@ -33,7 +33,9 @@ class Scored:
         metrics: Mapping[str, Metric],
         found: Mapping[str, Mapping[str, Found]],
         warnings: list[str],
+        reported: Mapping[tuple[str, str], Array] | None = None,
     ) -> Self:
+        """`reported` holds the segment scores of a saved run, by system and metric."""
         scores: dict[str, dict[str, Score]] = {}
         for corpus in corpora:
             statistics = {s: {key: found[s][key][2] for key in metrics} for s in corpus.systems}
@@ -43,7 +45,8 @@ class Scored:
                 for key, metric in metrics.items():
                     value, details, rows = found[system][key]
                     interval = partial(intervals.of, system, key)
-                    scores[system][key] = Score(value, details, metric, rows, interval)
+                    segments = reported[system, key] if reported else None
+                    scores[system][key] = Score(value, details, metric, rows, interval, segments)
         return cls(corpora, metrics, scores, warnings)
 
     @cached_property

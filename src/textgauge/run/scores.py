@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from textgauge.errors import nearest
 from textgauge.metrics.base import Array, Details, Metric
 from textgauge.report.display import Displayable
 from textgauge.results import Column, Table
+from textgauge.spill import row_blocks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +26,8 @@ class Score:
     #: The segments x k statistics behind it.
     statistics: Array
     _interval: Callable[[], tuple[float, float] | None]
+    #: A saved run's segment scores, whatever a later version of the metric would make of the rows.
+    _reported: Array | None = None
 
     @property
     def signature(self) -> str:
@@ -33,8 +37,7 @@ class Score:
     @cached_property
     def segments(self) -> list[float]:
         """Each segment's score, in the metric's usual sentence-level form."""
-        scores: list[float] = self.metric.from_rows(self.statistics).tolist()
-        return scores
+        return list(each_segment(self))
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
@@ -50,6 +53,17 @@ class Score:
 
     def __repr__(self) -> str:
         return f"Score({self.score:.4f}, {self.signature!r})"
+
+
+def segment_blocks(score: Score) -> Iterator[Array]:
+    if score._reported is not None:
+        return row_blocks(score._reported)
+    return map(score.metric.from_rows, row_blocks(score.statistics))
+
+
+def each_segment(score: Score) -> Iterator[float]:
+    """`Score.segments`, without holding them all."""
+    return chain.from_iterable(block.tolist() for block in segment_blocks(score))
 
 
 class Scores(Mapping[str, Score], Displayable):

@@ -1,32 +1,40 @@
 """Saved runs: a ZIP archive of JSON and NumPy arrays. docs/runs.md describes the format."""
 
-import io
+import codecs
 import json
 import math
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
 
+from textgauge import spool
 from textgauge._version import __version__
 from textgauge.corpus import COLUMNS, Corpus
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath, replacing, unreadable
+from textgauge.io.json_stream import JsonStream
+from textgauge.io.json_writing import Long, json_pieces
 from textgauge.io.run_files import MANIFEST
 from textgauge.metrics import registry
 from textgauge.metrics.base import Array, Metric
 from textgauge.run.scored import Found, Scored
+from textgauge.run.scores import segment_blocks
+from textgauge.spill import Growing, column_sums, row_blocks
+from textgauge.spool import NoRoomError, Spooled, frozen, like
 from textgauge.validation import build_corpus
 
 FORMAT: Final = 1
 
 # Statistics that are mostly zeros shrink several hundred times, so only a large file is suspect.
 _MOST_BYTES = 16 << 30
+_READ_AT_ONCE = 1 << 20
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),  # of the archive
     *(ValueError, LookupError, TypeError, AttributeError, OverflowError),  # of what it holds
@@ -51,19 +59,36 @@ def save(scored: Scored, path: AnyPath) -> None:
     ):
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=_plain))
         for c, corpus in enumerate(scored.corpora):
-            archive.writestr(f"{c}/corpus.json", _json_bytes(_fields(corpus)))
+            _write_corpus(archive, f"{c}/corpus.json", corpus)
             for m, key in enumerate(scored.metrics):
                 scores = [scored.scores[system][key] for system in corpus.systems]
-                arrays = {
-                    "statistics": np.stack([score.statistics for score in scores]),
-                    "segments": np.array([score.segments for score in scores]),
-                }
-                for kind, array in arrays.items():
-                    with archive.open(f"{c}/{kind}-{m}.npy", "w", force_zip64=True) as member:
-                        np.save(member, np.ascontiguousarray(array, dtype="<f8"))
+                shape = len(scores), *scores[0].statistics.shape
+                rows = (block for score in scores for block in row_blocks(score.statistics))
+                _write_array(archive, f"{c}/statistics-{m}.npy", shape, rows)
+                segments = (block for score in scores for block in segment_blocks(score))
+                _write_array(archive, f"{c}/segments-{m}.npy", shape[:2], segments)
 
 
-def load(path: AnyPath) -> Scored:
+def _write_corpus(archive: zipfile.ZipFile, name: str, corpus: Corpus) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with archive.open(name, "w", force_zip64=True) as member:
+        for piece in json_pieces(_fields(corpus), encode, None):
+            # A lone surrogate has no UTF-8, and the escape that stands in for it is also JSON's.
+            member.write(piece.encode("utf-8", "backslashreplace"))
+
+
+def _write_array(
+    archive: zipfile.ZipFile, name: str, shape: tuple[int, ...], blocks: Iterable[Array]
+) -> None:
+    header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    with archive.open(name, "w", force_zip64=True) as member:
+        np.lib.format.write_array_header_1_0(member, header)
+        for block in blocks:
+            member.write(block.astype("<f8", copy=False).tobytes())
+
+
+def load(path: AnyPath, *, spooled: bool = False) -> Scored:
+    """With `spooled`, the texts of a large run stay on disk, as in `read_inputs`."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A run cannot be loaded from {quoted(path)}. Give the path of its file.")
     name = os.fspath(path)
@@ -75,9 +100,11 @@ def load(path: AnyPath) -> Scored:
         with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise _Unsupported(f"unpacks to over {_MOST_BYTES >> 30} GB. Score it in parts.")
-            return _read(archive)
+            return _read(archive, spooled)
     except _Unsupported as error:
         raise InputError(f"{name} {error}") from None
+    except NoRoomError:
+        raise
     except (*_DAMAGE, OSError) as error:
         raise InputError(
             f"{name} is damaged, or is not a saved run ({quoted(str(error), 100)}). Restore it "
@@ -89,7 +116,7 @@ class _Unsupported(Exception):
     """A sound run that this installation cannot open."""
 
 
-def _read(archive: zipfile.ZipFile) -> Scored:
+def _read(archive: zipfile.ZipFile, spooled: bool) -> Scored:
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] != FORMAT:
         if not manifest["format"] > FORMAT:
@@ -100,7 +127,8 @@ def _read(archive: zipfile.ZipFile) -> Scored:
         )
     metrics = {key: _metric(signature) for key, signature in manifest["metrics"].items()}
     corpora = [
-        _corpus(json.loads(archive.read(f"{c}/corpus.json"))) for c in range(manifest["corpora"])
+        _corpus(_read_fields(archive, f"{c}/corpus.json", spooled))
+        for c in range(manifest["corpora"])
     ]
     if (
         not metrics
@@ -113,18 +141,33 @@ def _read(archive: zipfile.ZipFile) -> Scored:
     segments = {}
     for c, corpus in enumerate(corpora):
         for m, (key, metric) in enumerate(metrics.items()):
-            statistics = _array(archive, f"{c}/statistics-{m}.npy", corpus, dimensions=3)
-            stored = _array(archive, f"{c}/segments-{m}.npy", corpus, dimensions=2)
+            statistics = _arrays(archive, f"{c}/statistics-{m}.npy", corpus, dimensions=3)
+            stored = _arrays(archive, f"{c}/segments-{m}.npy", corpus, dimensions=2)
             for system, rows, values in zip(corpus.systems, statistics, stored, strict=True):
                 entry = manifest["scores"][system][key]
                 found[system][key] = float(entry["score"]), dict(entry["details"]), rows
-                segments[system, key] = values
+                segments[system, key] = values[:, 0]
                 _check_score(metric, found[system][key])
-    scored = Scored.of(corpora, metrics, found, [str(text) for text in manifest["warnings"]])
-    for (system, key), values in segments.items():
-        # As they were reported, whatever a later version of the metric would make of the rows.
-        vars(scored.scores[system][key])["segments"] = values.tolist()
-    return scored
+    warnings = [str(text) for text in manifest["warnings"]]
+    return Scored.of(corpora, metrics, found, warnings, segments)
+
+
+def _read_fields(archive: zipfile.ZipFile, name: str, spooled: bool) -> Any:
+    if not spooled or archive.getinfo(name).file_size <= spool.IN_MEMORY:
+        return json.loads(archive.read(name))
+
+    def columns(stream: JsonStream) -> Any:
+        if stream.ahead() == "{":
+            return {key: columns(stream) for key in stream.keys()}  # noqa: SIM118
+        return Spooled(stream.items()) if stream.ahead() == "[" else stream.value()
+
+    with archive.open(name) as member:
+        blocks = iter(partial(member.read, _READ_AT_ONCE), b"")
+        stream = JsonStream(codecs.iterdecode(blocks, "utf-8"), name)
+        fields = columns(stream)
+        if stream.ahead():  # reading to the end also has the checksum checked
+            raise ValueError(f"{name} goes on after its end")
+    return fields
 
 
 def _metric(signature: str) -> Metric:
@@ -141,20 +184,27 @@ def _check_score(metric: Metric, found: Found) -> None:
     if metric.not_additive or metric.signed_version is not None:
         return
     score, _, rows = found
-    again = float(metric.from_totals(rows.sum(axis=0)))
+    again = float(metric.from_totals(column_sums(rows)))
     if not math.isclose(again, score, rel_tol=1e-6, abs_tol=1e-9) and score == score:
         raise ValueError(f"its {metric.name} score does not follow from its statistics")
 
 
-def _array(archive: zipfile.ZipFile, name: str, corpus: Corpus, dimensions: int) -> Array:
-    content = archive.read(name)
-    header = io.BytesIO(content[:4096])
-    np.lib.format.read_magic(header)
-    shape, in_columns, kind = np.lib.format.read_array_header_1_0(header)
-    fits = len(shape) == dimensions and shape[:2] == (len(corpus.systems), len(corpus))
-    if not fits or in_columns or kind != "<f8":
-        raise ValueError(f"{name} does not fit its corpus")
-    return np.frombuffer(content, "<f8", offset=header.tell()).reshape(shape)
+def _arrays(archive: zipfile.ZipFile, name: str, corpus: Corpus, dimensions: int) -> list[Array]:
+    """A segments x k array for each system."""
+    with archive.open(name) as member:
+        np.lib.format.read_magic(member)
+        shape, in_columns, kind = np.lib.format.read_array_header_1_0(member)
+        fits = len(shape) == dimensions and shape[:2] == (len(corpus.systems), len(corpus))
+        size = archive.getinfo(name).file_size - member.tell()
+        if not fits or in_columns or kind != "<f8" or size != 8 * math.prod(shape):
+            raise ValueError(f"{name} does not fit its corpus")
+        width = math.prod(shape[2:])
+        step = max(1, _READ_AT_ONCE // 8 // max(1, width))
+        rows = Growing(len(corpus.systems) * len(corpus))
+        for start in range(0, rows.segments, step):
+            count = min(step, rows.segments - start)
+            rows.add(np.frombuffer(member.read(8 * width * count), "<f8").reshape(1, count, width))
+    return np.split(rows.whole()[0], len(corpus.systems))
 
 
 def _plain(value: Any) -> Any:
@@ -162,32 +212,26 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
-def _json_bytes(value: object) -> bytes:
-    # A lone surrogate has no UTF-8, and the escape that stands in for it is also JSON's.
-    return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace")
-
-
 def _fields(corpus: Corpus) -> dict[str, object]:
-    return {
-        "systems": dict(corpus.systems),
-        "references": list(corpus.references) if corpus.references else None,
-        **{name: getattr(corpus, name) for name in COLUMNS},
-        "unit_labels": dict(corpus.unit_labels),
-        "tags": dict(corpus.tags),
-        "ratings": {system: dict(own) for system, own in corpus.ratings.items()},
-        "outside_scores": {system: dict(own) for system, own in corpus.outside_scores.items()},
-        "warnings": corpus.warnings,
-    }
+    def long(column: Any) -> Any:
+        if isinstance(column, Mapping):
+            return {name: long(own) for name, own in column.items()}
+        return None if column is None else Long(column)
+
+    names = ("systems", "references", *COLUMNS, "unit_labels", "tags", "ratings", "outside_scores")
+    fields = {name: long(getattr(corpus, name)) for name in names}
+    return fields | {"lower_is_better": corpus.lower_is_better, "warnings": corpus.warnings}
 
 
 def _corpus(fields: Mapping[str, Any]) -> Corpus:
-    fields = {"unit_weights": None, "unit_labels": None, **fields}  # earlier runs lack them
+    # Earlier runs lack these.
+    fields = {"unit_weights": None, "unit_labels": None, "lower_is_better": (), **fields}
     columns = {name: fields[name] for name in (*COLUMNS, "unit_labels", "tags")}
     corpus = build_corpus(fields["systems"], fields["references"], **columns)
 
     def by_system(name: str, read: Any) -> dict[str, dict[str, Any]]:
         result = {
-            system: {key: tuple(map(read, column)) for key, column in own.items()}
+            system: {key: frozen(like(column, map(read, column))) for key, column in own.items()}
             for system, own in fields[name].items()
         }
         if any(len(column) != len(corpus) for own in result.values() for column in own.values()):
@@ -198,5 +242,6 @@ def _corpus(fields: Mapping[str, Any]) -> Corpus:
         corpus,
         ratings=by_system("ratings", lambda raters: tuple(map(float, raters))),
         outside_scores=by_system("outside_scores", float),
+        lower_is_better=tuple(map(str, fields["lower_is_better"])),
         warnings=tuple(map(str, fields["warnings"])),
     )

@@ -1,20 +1,28 @@
 """The bootstrap and the randomisation test, over additive statistics.
 
 A resample is a weighted sum of rows, so a block of rounds is one matrix product for all systems
-and metrics at once. The draws depend only on the seed and the number of units.
+and metrics at once. The draws depend only on the seed and the number of units. Very many
+units are taken a tile at a time, so that their rows need not be in memory together.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from textgauge.spill import column_sums, release, row_blocks
 
 Array = NDArray[np.float64]
 
 # Weights in one block of rounds: enough to keep the product efficient, and few enough to cache.
 _BLOCK = 1 << 19
 _LEAST_ROUNDS = 8
+# With more units than this, they are taken in tiles.
+_MOST_UNTILED = 1 << 16
+_TILE = 1 << 12
+_ROUNDS_A_PASS = 10_000
 # Two differences this close, relative to the scores, are one difference summed in two orders.
 _TIE = 1e-11
 
@@ -23,17 +31,25 @@ _TIE = 1e-11
 class Sample:
     """One measure of several systems on the same units, which are segments or documents."""
 
-    #: systems x units x k
-    rows: Array
+    #: A units x k array for each system.
+    rows: Sequence[Array] | Array
     #: From summed rows to a score: (..., k) to (...).
     score: Callable[[Array], Array]
 
     @property
     def units(self) -> int:
-        return int(self.rows.shape[1])
+        return len(self.rows[0])
+
+    @cached_property
+    def totals(self) -> Array:
+        """systems x k"""
+        return np.stack([column_sums(rows) for rows in self.rows])
 
     def observed(self) -> Array:
-        return self.score(self.rows.sum(axis=1))
+        return self.score(self.totals)
+
+    def are_identical(self, first: int, second: int) -> bool:
+        return all(map(np.array_equal, row_blocks(self.rows[first]), row_blocks(self.rows[second])))
 
     def grouped(self, labels: Sequence[object]) -> "Sample":
         """The sample whose units are the groups of rows with the same label."""
@@ -41,7 +57,11 @@ class Sample:
         group = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
         order = np.argsort(group, kind="stable")
         starts = np.searchsorted(group[order], np.arange(len(numbers)))
-        return Sample(np.add.reduceat(self.rows[:, order], starts, axis=1), self.score)
+        summed = []
+        for rows in self.rows:
+            summed.append(np.add.reduceat(rows[order], starts))
+            release(rows)
+        return Sample(summed, self.score)
 
 
 def bootstrap(samples: Sequence[Sample], rounds: int, seed: int) -> list[Array]:
@@ -49,10 +69,22 @@ def bootstrap(samples: Sequence[Sample], rounds: int, seed: int) -> list[Array]:
     units = samples[0].units
     generator = np.random.default_rng([seed, 0])
 
-    def counts(start: int, size: int) -> Array:
-        drawn = generator.integers(units, size=(size, units))
-        drawn += np.arange(size)[:, None] * units
-        return np.bincount(drawn.ravel(), minlength=size * units).reshape(size, units).astype(float)
+    # How many of each round's draws are still to fall, in the tiles from this one on.
+    left = np.full(rounds, units)
+
+    def counts(these: range, tile: range) -> Array:
+        size, width = len(these), len(tile)
+        if width == units:
+            drawn = generator.integers(units, size=(size, units))
+            drawn += np.arange(size)[:, None] * units
+            return (
+                np.bincount(drawn.ravel(), minlength=size * units).reshape(size, -1).astype(float)
+            )
+        shares = generator.binomial(left[these], width / (units - tile.start))
+        left[these] -= shares
+        places = generator.integers(width, size=shares.sum(), dtype=np.uint16)
+        parts = np.split(places, shares.cumsum()[:-1])
+        return np.array([np.bincount(part, minlength=width) for part in parts], dtype=float)
 
     blocks = [
         [sample.score(totals) for sample, totals in zip(samples, sums, strict=True)]
@@ -74,16 +106,16 @@ def randomization(
     exact = units < rounds.bit_length()
     generator = np.random.default_rng([seed, 1])
 
-    def swaps(start: int, size: int) -> Array:
+    def swaps(these: range, tile: range) -> Array:
         if exact:  # every assignment but the observed one
-            return (np.arange(start + 1, start + size + 1)[:, None] >> np.arange(units) & 1) * 1.0
+            return ((np.array(these) + 1)[:, None] >> np.arange(units) & 1) * 1.0
         # Whole words, so that the draws do not depend on where a block ends.
-        packed = generator.bit_generator.random_raw((size, -(-units // 64))).view(np.uint8)
-        return np.unpackbits(packed, axis=1, count=units).astype(float)
+        packed = generator.bit_generator.random_raw((len(these), -(-len(tile) // 64)))
+        return np.unpackbits(packed.view(np.uint8), axis=1, count=len(tile)).astype(float)
 
     rounds = 2**units - 1 if exact else rounds
     first, second = np.array(pairs).T
-    totals = [sample.rows.sum(axis=1, keepdims=True) for sample in samples]
+    totals = [sample.totals[:, None] for sample in samples]
     observed = [sample.score(total) for sample, total in zip(samples, totals, strict=True)]
     extreme = np.zeros((len(samples), len(pairs)))
     for sums in _weighted_sums(samples, rounds, swaps):
@@ -143,17 +175,44 @@ def _as_extreme(gaps: Array, first: Array, second: Array) -> NDArray[np.intp]:
     return count
 
 
+#: For some rounds and some units, a rounds x units array.
+_Weights = Callable[[range, range], Array]
+
+
 def _weighted_sums(
-    samples: Sequence[Sample], rounds: int, weights: Callable[[int, int], Array]
+    samples: Sequence[Sample], rounds: int, weights: _Weights
 ) -> Iterator[list[Array]]:
     """Block by block, a systems x rounds x k array for each sample."""
-    units = samples[0].units
-    flat = [np.ascontiguousarray(s.rows.transpose(1, 0, 2)).reshape(units, -1) for s in samples]
-    widest = max(units, *(matrix.shape[1] for matrix in flat))
-    step = max(_LEAST_ROUNDS, _BLOCK // widest)
-    for start in range(0, rounds, step):
-        block = weights(start, min(step, rounds - start))
+    blocks = _whole_sums if samples[0].units <= _MOST_UNTILED else _tiled_sums
+    for sums in blocks(samples, rounds, weights):
         yield [
-            (block @ matrix).reshape(len(block), len(sample.rows), -1).transpose(1, 0, 2)
-            for sample, matrix in zip(samples, flat, strict=True)
+            own.reshape(len(own), len(sample.rows), -1).transpose(1, 0, 2)
+            for sample, own in zip(samples, sums, strict=True)
         ]
+
+
+def _whole_sums(samples: Sequence[Sample], rounds: int, weights: _Weights) -> Iterator[list[Array]]:
+    units = range(samples[0].units)
+    flat = [np.ascontiguousarray(np.hstack(list(sample.rows))) for sample in samples]
+    widest = max(len(units), *(matrix.shape[1] for matrix in flat))
+    for these in _ranges(range(rounds), max(_LEAST_ROUNDS, _BLOCK // widest)):
+        block = weights(these, units)
+        yield [block @ matrix for matrix in flat]
+
+
+def _tiled_sums(samples: Sequence[Sample], rounds: int, weights: _Weights) -> Iterator[list[Array]]:
+    arrays = [rows for sample in samples for rows in sample.rows]
+    ends = np.cumsum([len(sample.rows) * sample.rows[0].shape[1] for sample in samples])
+    for batch in _ranges(range(rounds), _ROUNDS_A_PASS):
+        sums = np.zeros((len(batch), ends[-1]))
+        tiles = _ranges(range(samples[0].units), _TILE)
+        for tile, *parts in zip(tiles, *(row_blocks(own, _TILE) for own in arrays), strict=True):
+            matrix = np.hstack(parts)
+            for these in _ranges(batch, _BLOCK // _TILE):
+                start = these.start - batch.start
+                sums[start : start + len(these)] += weights(these, tile) @ matrix
+        yield np.split(sums, ends[:-1], axis=1)
+
+
+def _ranges(whole: range, step: int) -> Iterator[range]:
+    return (whole[start : start + step] for start in range(0, len(whole), step))

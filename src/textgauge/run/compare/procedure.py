@@ -148,7 +148,7 @@ class _Procedure:
                     self.constant.append(f"{key} for {name}")
             for k, ((a, b), (i, j)) in enumerate(zip(pairs, indices, strict=True)):
                 gaps = drawn[m][i] - drawn[m][j]
-                identical = np.array_equal(samples[m].rows[i], samples[m].rows[j])
+                identical = samples[m].are_identical(i, j)
                 if identical:
                     gaps = np.zeros_like(gaps)  # exactly, however the matrix product rounded
                 if swapped is None:

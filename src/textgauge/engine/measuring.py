@@ -1,0 +1,42 @@
+"""Fits metrics on a corpus, gathers their statistics chunk by chunk, and sums them up."""
+
+from collections.abc import Iterator, Mapping
+
+from textgauge.corpus import Corpus
+from textgauge.engine.compute import Advance, Measured, chunk_statistics
+from textgauge.metrics.base import Metric
+from textgauge.spill import Growing, release
+
+
+def measure(
+    metrics: Mapping[str, Metric], corpus: Corpus, threads: int, advance: Advance
+) -> dict[str, Measured]:
+    """Metrics that read the same chunks take each chunk in turn, and can share work on it."""
+    groups: dict[object, list[str]] = {}
+    for key, metric in metrics.items():
+        groups.setdefault((metric.normalize, metric.chunk_characters), []).append(key)
+    found: dict[str, Measured] = {}
+    for keys in groups.values():
+        together = _measure_together([metrics[key] for key in keys], corpus, threads, advance)
+        found.update(zip(keys, together, strict=True))
+    return {key: found[key] for key in metrics}
+
+
+def _measure_together(
+    metrics: list[Metric], corpus: Corpus, threads: int, advance: Advance
+) -> Iterator[Measured]:
+    corpus = metrics[0].in_normal_form(corpus)
+    metrics = [metric.fit(corpus, threads) for metric in metrics]
+    parts = [Growing(len(corpus)) for _ in metrics]
+    chunks = corpus.chunks(metrics[0].chunk_characters)
+    for chunk, found in chunk_statistics(metrics, chunks, threads):
+        for own, rows in zip(parts, found, strict=True):
+            own.add(rows)
+        advance(len(metrics) * len(chunk) * len(chunk.systems))
+    for metric, own in zip(metrics, parts, strict=True):
+        statistics = own.whole()
+        systems = zip(statistics, corpus.systems.values(), strict=True)
+        summaries = [metric.summarize(rows, hypotheses) for rows, hypotheses in systems]
+        warnings = list(metric.warnings(corpus, statistics))
+        release(statistics)
+        yield Measured(statistics, summaries, warnings)

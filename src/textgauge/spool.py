@@ -1,0 +1,196 @@
+"""Sequences that lie in a temporary file, so that a large input is never held whole.
+
+A file is spooled if it is large, and whatever is derived from a spooled sequence is spooled too.
+Small inputs go through the same code as lists.
+"""
+
+import marshal
+import operator
+import threading
+import weakref
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice, pairwise
+from typing import IO, Any, AnyStr, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+H = TypeVar("H", bound=Hashable)
+
+#: The most bytes of one file that stay in memory.
+IN_MEMORY = 1 << 22
+
+# A block is read whole to get at one item of it.
+_BLOCK_BYTES = 1 << 17
+_BLOCK_ITEMS = 1024
+
+
+def scratch_file(owner: object, in_memory: int = 1 << 18) -> IO[bytes]:
+    """A file with no name, which goes when its owner does, or however the process ends."""
+    from tempfile import SpooledTemporaryFile
+
+    file = SpooledTemporaryFile(in_memory)  # noqa: SIM115
+    weakref.finalize(owner, _discard, file)
+    return file
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # closing writes again what a full disk has refused
+        file.close()
+
+
+class NoRoomError(OSError):
+    """A temporary file could not be written, which is no fault of the input."""
+
+
+@contextmanager
+def writing_scratch() -> Iterator[None]:
+    """Says where the disk is full, since the user named no such file."""
+    try:
+        yield
+    except OSError as error:
+        from tempfile import gettempdir
+
+        raise NoRoomError(
+            f"Cannot write a temporary file in {gettempdir()}: {error.strerror or error}. Large "
+            "inputs need room there: free some, or name another folder in TMPDIR."
+        ) from error
+
+
+class Spooled(Sequence[T]):
+    """Plain values (strings, numbers, and lists, tuples and dicts of them), fixed once written.
+
+    It is quick to read in order, and slow to read out of order. A slice is a tuple.
+    """
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._file, self._lock = scratch_file(self), threading.Lock()
+        #: Where each block starts: among the items, and in the file.
+        self._starts, self._positions = [0], [0]
+        self._latest: tuple[int, tuple[T, ...]] = 0, ()
+        source, count = iter(items), 1
+        while block := tuple(islice(source, count)):
+            content = marshal.dumps(block)
+            with writing_scratch():
+                self._file.write(content)
+                self._file.flush()
+            self._starts.append(self._starts[-1] + len(block))
+            self._positions.append(self._positions[-1] + len(content))
+            self._note(block)
+            count = max(1, min(2 * count, _BLOCK_ITEMS, count * _BLOCK_BYTES // len(content)))
+
+    def _note(self, block: tuple[T, ...]) -> None:
+        """A subclass sees each block here as it is written."""
+
+    def _block(self, number: int) -> tuple[T, ...]:
+        start, stop = self._positions[number : number + 2]
+        with self._lock:
+            self._file.seek(start)
+            content = self._file.read(stop - start)
+        block: tuple[T, ...] = marshal.loads(content)
+        return block
+
+    def blocks(self) -> Iterator[tuple[T, ...]]:
+        return map(self._block, range(len(self._starts) - 1))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[T]:
+        return chain.from_iterable(self.blocks())
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[T, ...]: ...
+    def __getitem__(self, index: int | slice) -> T | tuple[T, ...]:
+        chosen = range(self._starts[-1])[index]
+        if isinstance(chosen, int):
+            start, block = self._around(chosen)
+            return block[chosen - start]
+        if chosen.step != 1:
+            return tuple(self[i] for i in chosen)
+        items: list[T] = []
+        while (at := chosen.start + len(items)) < chosen.stop:
+            start, block = self._around(at)
+            items += block[at - start : chosen.stop - start]
+        return tuple(items)
+
+    def _around(self, index: int) -> tuple[int, tuple[T, ...]]:
+        latest = self._latest
+        if not 0 <= index - latest[0] < len(latest[1]):
+            number = bisect_right(self._starts, index) - 1
+            latest = self._latest = self._starts[number], self._block(number)
+        return latest
+
+    def __contains__(self, value: object) -> bool:
+        return value in iter(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, list | tuple | Spooled):
+            return NotImplemented
+        return self is other or same(self, other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)  # another process cannot open the file
+
+
+def like(model: Sequence[object], items: Iterable[T]) -> Sequence[T]:
+    """The items, kept as the sequence is that they were made from: spooled, or in a list."""
+    return Spooled(items) if isinstance(model, Spooled) else list(items)
+
+
+def frozen(items: Sequence[T]) -> Any:
+    """A tuple, or the spooled sequence that stands in for one."""
+    return items if isinstance(items, Spooled) else tuple(items)
+
+
+def gathered(pieces: Iterable[AnyStr]) -> Sequence[AnyStr]:
+    """The pieces of a file: a list, or spooled if they come to more than `IN_MEMORY`."""
+    source, held, size = iter(pieces), [], 0
+    for piece in source:
+        held.append(piece)
+        if (size := size + len(piece)) > IN_MEMORY:
+            return Spooled(chain(held, source))
+    return held
+
+
+def blocks_of(items: Sequence[T]) -> Iterable[Sequence[T]]:
+    """Runs of the items, each of which is in memory."""
+    return items.blocks() if isinstance(items, Spooled) else (items,)
+
+
+def picked(items: Sequence[T], rows: Sequence[int]) -> Sequence[T]:
+    """The items at these places. To change their order takes them all into memory."""
+    if isinstance(items, Spooled) and any(a > b for a, b in pairwise(rows)):
+        return Spooled(map(list(items).__getitem__, rows))
+    return like(items, map(items.__getitem__, rows))
+
+
+def same(first: Sequence[object], second: Sequence[object]) -> bool:
+    return len(first) == len(second) and all(map(operator.eq, first, second))
+
+
+def repeated(items: Sequence[H]) -> list[H]:
+    """The items that occur more than once, in the order in which they first do."""
+    suspects: Iterable[H] = items
+    if isinstance(items, Spooled):
+        hashes = _hashes(items)
+        twice = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+        suspects = (item for item in items if hash(item) in twice) if twice else ()
+    return [item for item, count in Counter(suspects).items() if count > 1]
+
+
+def variety(items: Sequence[Hashable]) -> int:
+    """How many distinct items there are. Spooled ones are told apart by their 64-bit hashes."""
+    if not isinstance(items, Spooled):
+        return len(set(items))
+    return int(np.count_nonzero(np.diff(_hashes(items)))) + bool(items)
+
+
+def _hashes(items: Sequence[Hashable]) -> NDArray[np.int64]:
+    return np.sort(np.fromiter(map(hash, items), np.int64, len(items)))
