@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice, pairwise
-from typing import IO, Any, AnyStr, TypeVar, overload
+from typing import IO, Any, AnyStr, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +74,7 @@ class Spooled(Sequence[T]):
         self._latest: tuple[int, tuple[T, ...]] = 0, ()
         source, count = iter(items), 1
         while block := tuple(islice(source, count)):
-            content = marshal.dumps(block)
+            content = marshal.dumps(cast(Any, block))
             with writing_scratch():
                 self._file.write(content)
                 self._file.flush()
@@ -127,7 +127,7 @@ class Spooled(Sequence[T]):
             latest = self._latest = self._starts[number], self._block(number)
         return latest
 
-    def __contains__(self, value: object) -> bool:
+    def __contains__(self, value: Any) -> bool:
         return value in iter(self)
 
     def __eq__(self, other: object) -> bool:
@@ -144,9 +144,9 @@ def like(model: Sequence[object], items: Iterable[T]) -> Sequence[T]:
     return Spooled(items) if isinstance(model, Spooled) else list(items)
 
 
-def frozen(items: Sequence[T]) -> Any:
+def frozen(items: Sequence[T]) -> tuple[T, ...]:
     """A tuple, or the spooled sequence that stands in for one."""
-    return items if isinstance(items, Spooled) else tuple(items)
+    return cast(tuple[T, ...], items) if isinstance(items, Spooled) else tuple(items)
 
 
 def gathered(pieces: Iterable[AnyStr]) -> Sequence[AnyStr]:

@@ -74,11 +74,20 @@ def test_what_is_not_text_is_refused(read, write, name, saved, message):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_the_limit_on_size(read, write, monkeypatch, pack):
+def test_the_limit_on_a_file_that_is_read_whole(write, monkeypatch, pack):
     monkeypatch.setattr(content, "LARGEST_FILE", 1000)
-    assert len(read(write("a", pack(b"a\n" * 500)))[0]) == 500
+    assert len(content.read_content(write("a", pack(b"a\n" * 500)))) == 1000
     with pytest.raises(InputError, match="limit of 1,000 bytes"):
-        read(write("a", pack(b"a\n" * 501)))
+        content.read_content(write("a", pack(b"a\n" * 501)))
+
+
+def test_lines_have_no_limit_unless_they_unpack_out_of_all_proportion(read, write, monkeypatch):
+    monkeypatch.setattr(content, "LARGEST_FILE", 1000)
+    numbers = "".join(f"{n}\n" for n in range(2000)).encode()
+    for pack in (bytes, gzip.compress):
+        assert len(read(write("a", pack(numbers)))[0]) == 2000
+    with pytest.raises(InputError, match="limit of 1,000 bytes"):
+        read(write("a", gzip.compress(b"a\n" * 50_000)))
 
 
 @given(st.lists(st.text("a \r\x0b\x0c\x1c\x85\u2028\u2029").map(lambda text: text + ".")))

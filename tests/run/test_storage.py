@@ -45,7 +45,10 @@ def test_everything_comes_back(tmp_path):
         tags={"domain": ["news", "chat"]},
     )
     corpus = replace(
-        corpus, ratings={"b": {"q": ((1.0, 2.5), ())}}, outside_scores={"b": {"o": (0.5, 1.0)}}
+        corpus,
+        lower_is_better=("q",),
+        ratings={"b": {"q": ((1.0, 2.5), ())}},
+        outside_scores={"b": {"o": (0.5, 1.0)}},
     )
     other = build_corpus({"c": ["x"]}, ["x y"], ids=["one"])
     metrics = choose_metrics(["ter", tg.metric("rouge1", tokenize=str.split)], None, None)
@@ -55,9 +58,9 @@ def test_everything_comes_back(tmp_path):
     loaded = tg.load(tmp_path / "run")
     assert loaded.to_dict(segments=True) == run.to_dict(segments=True)
     assert loaded.compare().to_dict() == run.compare().to_dict()
-    assert list(map(storage._fields, contents(loaded).corpora)) == list(
-        map(storage._fields, [corpus, other])
-    )
+    for ours, theirs in zip(contents(loaded).corpora, [corpus, other], strict=True):
+        assert list(ours.references) == list(theirs.references)
+        assert vars(ours) | {"references": None} == vars(theirs) | {"references": None}
 
 
 def test_a_run_of_format_1_opens():
@@ -116,7 +119,7 @@ def test_a_failed_save_leaves_the_old_run_and_nothing_else(saved, monkeypatch):
     def fail(value):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(storage, "_json_bytes", fail)
+    monkeypatch.setattr(storage, "_fields", fail)
     with pytest.raises(tg.InputError, match="No space left"):
         run.save(saved)
     assert [path.read_bytes() for path in saved.parent.iterdir()] == [before]

@@ -176,7 +176,7 @@ def is_numeric(records: Records, field: str) -> bool:
 
 def _numbers(
     records: Records, fields: Sequence[str]
-) -> Iterator[tuple[str, list[tuple[float, ...]]]]:
+) -> Iterator[tuple[str, Sequence[tuple[float, ...]]]]:
     for field in fields:
         if len(fields) == 1 or is_numeric(records, field):
             yield from values.numbers(records, field).items()

@@ -15,6 +15,7 @@ from textgauge.explanation import Explanation
 from textgauge.metrics.options import internal, option, options_of, spell
 from textgauge.metrics.pairs import POOLED, blocks_of_systems, distinct, each_pair_alone, one_each
 from textgauge.metrics.specs import format_spec
+from textgauge.spill import column_sums
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
 
@@ -123,7 +124,7 @@ class Metric(ABC):
 
     def summarize(self, rows: Array, hypotheses: Texts) -> tuple[float, Details]:
         """One system's score and details. Only a metric that is not additive reads the texts."""
-        totals = np.einsum("ij->j", rows)
+        totals = column_sums(rows)
         return float(self.from_totals(totals)), self.details(totals)
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:

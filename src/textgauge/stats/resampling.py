@@ -108,7 +108,9 @@ def randomization(
 
     def swaps(these: range, tile: range) -> Array:
         if exact:  # every assignment but the observed one
-            return ((np.array(these) + 1)[:, None] >> np.arange(units) & 1) * 1.0
+            return (
+                np.arange(these.start + 1, these.stop + 1)[:, None] >> np.arange(units) & 1
+            ) * 1.0
         # Whole words, so that the draws do not depend on where a block ends.
         packed = generator.bit_generator.random_raw((len(these), -(-len(tile) // 64)))
         return np.unpackbits(packed.view(np.uint8), axis=1, count=len(tile)).astype(float)

@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import cast
 
 from textgauge import _native
 from textgauge._native import Scheme
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, quoted
+from textgauge.spool import blocks_of
 from textgauge.text.categories import category_table
 
 #: Gives a text's tokens, as a list or as one string with white space between them.
@@ -81,7 +83,7 @@ class Tokenizer:
     ) -> _native.Words:
         """The texts of all the columns in a row, with one number for a word wherever it stands."""
         words = _native.Words() if after is None else after.copy()
-        for texts in columns:
+        for texts in map(tuple, chain.from_iterable(map(blocks_of, columns))):
             if isinstance(self.rule, Scheme):
                 words.read(self._compiled, texts)
             elif isinstance(self.rule, Rewriter):

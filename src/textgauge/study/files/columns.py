@@ -179,7 +179,7 @@ class Columns:
         self.used.update(filter(None, [found]))
         return found
 
-    def cells(self, name: str | None) -> list[Any]:
+    def cells(self, name: str | None) -> Sequence[Any]:
         return self.records.column(name) if name else [None] * len(self.records.rows)
 
     def labels(self, name: str | None) -> list[str]:

@@ -123,7 +123,7 @@ class Rows:
             return [read_table(cell, records.place(i)) if cell else () for i, cell in cells]
 
         def weights(_: object, field: str) -> list[Any]:
-            return values.number_lists(records, field, as_numbers)
+            return list(values.number_lists(records, field, as_numbers))
 
         readers: dict[str, Callable[..., Sequence[Any]]] = {
             "references": values.text_lists,

@@ -146,7 +146,7 @@ def _are_probabilities(numbers: list[float]) -> bool:
 
 def read_texts(paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """The lines of text files, and the `text` or the references of records; and warnings."""
-    loader, texts = Loader(Inputs(hypotheses=tuple(paths))), []
+    loader, texts = Loader(Inputs(hypotheses=tuple(paths))), list[str]()
     for file in map(loader.open, paths):
         if isinstance(file, Lines):
             texts += file.lines
