@@ -59,13 +59,11 @@ def measure(name, options):
         gold = [tree for path in test for tree in parse_treebank(read_text(path), path, formalism)]
         parser, words = load_parser(folder), [tree.words for tree in gold]
         start = time.process_time()
-        parsed = parser.parse(words, [], options.threads)
+        parsed = parser.parse(words, options.threads)
         found["speed"] = sum(map(len, words)) / (time.process_time() - start)
         found["test"] = score_parses(gold, parsed)
         if kind == "reranker":
-            lists = load_parser(base).candidates(
-                words, RerankerSettings.k_best, [], options.threads
-            )
+            lists = load_parser(base).candidates(words, RerankerSettings.k_best, options.threads)
             found["test"]["before"] = score_parses(gold, [own[0][1] for own in lists])[main]
             found["test"]["oracle"] = score_parses(gold, map(closest, gold, lists))[main]
     record.write_text(json.dumps(found))

@@ -18,6 +18,7 @@ from textgauge.rewards.api import reward
 from textgauge.run.api import evaluate, load, score
 from textgauge.run.classify import classify
 from textgauge.run.fitting import fit
+from textgauge.run.parse.api import parse
 from textgauge.run.probe.api import probe
 from textgauge.run.run import Run
 from textgauge.run.scores import Score, Scores
@@ -45,6 +46,7 @@ __all__ = [
     "huse",
     "load",
     "metric",
+    "parse",
     "plan_study",
     "probe",
     "reward",

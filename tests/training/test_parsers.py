@@ -1,3 +1,4 @@
+from textgauge.run.parse import procedure
 import json
 from pathlib import Path
 
@@ -29,6 +30,7 @@ MODELS = {
     "span-margin": ("span-parser", {"units": 24, "loss": "margin"}),
 }
 CROSSING = "a/DET/3/det see/VERB/0/root hat/NOUN/2/obj"
+LONG = "cats , " * 101
 SENTENCE = "foxs like the cat with a hat."
 #: Its score under each of the stored models.
 STORED = {
@@ -181,7 +183,7 @@ def test_refusals_and_cautions(models, home, cli, write, tmp_path):
 @pytest.mark.parametrize(("kind", "expected"), STORED.items())
 def test_a_folder_of_format_1_parses_as_it_did(kind, expected):
     parser = load_parser(FORMAT_1 / kind)
-    ((score, _),) = parser.candidates([parser.tokenizer.words(SENTENCE)], None, [])[0]
+    ((score, _),) = parser.candidates([parser.tokenizer.words(SENTENCE)], None)[0]
     assert score == pytest.approx(expected, abs=1e-3)
 
 
@@ -250,3 +252,66 @@ def test_text_that_starts_like_a_tree_gets_the_remedy(cli, write):
 def test_closing_marks_stay_with_their_sentence(parts):
     found = split_text(" ".join(parts), Tokenizer({}))
     assert [one.comments[0].removeprefix("# text = ") for one in found] == parts
+
+
+@pytest.mark.parametrize("kind", ["biaffine", "span-parser"])
+@pytest.mark.parametrize("k_best", [None, 2])
+def test_python_parses_as_the_command_does(kind, k_best, cli, write):
+    texts = ["Cats see the dog. Dogs run.", "", SENTENCE]
+    command = ("parse", FORMAT_1 / kind, write("a.txt", texts), *["--k-best", 2] * bool(k_best))
+    found = tg.parse(FORMAT_1 / kind, texts, k_best=k_best)
+    assert "".join(found.trees) == cli(*command).out
+    assert ["Dogs" in one for one in found.trees] == [True, False, False]
+    assert found.warnings == ["There are no words in 1 text: texts[1]."]
+    lines = [one["line"] for one in found.to_dict()["sentences"]]
+    assert lines == [1, 1, 2, 3]
+
+
+def test_a_text_with_line_breaks_is_one_text():
+    (tree,) = tg.parse(FORMAT_1 / "biaffine", ["cats see.\nDogs run."], input="sentences").trees
+    (sentence,) = parse_conllu(tree, "")
+    assert sentence.comments[1] == "# text = cats see. Dogs run."
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"model": None}, "model is None"),
+        ({"model": FORMAT_1 / "cnn"}, "kind 'cnn'"),
+        ({"texts": "cats"}, "texts"),
+        ({"input": "conllu"}, "input is 'conllu'"),
+        ({"k_best": 0}, "k_best is 0"),
+        ({"threads": 0}, "threads cannot be 0"),
+    ],
+)
+def test_python_refuses_bad_arguments(change, message):
+    with pytest.raises(tg.InputError, match=message):
+        tg.parse(**{"model": FORMAT_1 / "biaffine", "texts": ["cats"]} | change)
+
+
+def test_long_sentences_are_counted_over_the_whole_input(monkeypatch):
+    monkeypatch.setattr(procedure, "_AT_ONCE", 1)
+    (warning,) = tg.parse(FORMAT_1 / "shift-reduce", [LONG, LONG]).warnings
+    assert warning.startswith("2 sentences had over 200 words")
+
+
+@pytest.mark.parametrize(
+    ("name", "parser", "options"),
+    [
+        ("spice", "biaffine", {}),
+        ("reval", "biaffine", {"model": FORMAT_1 / "reval"}),
+        ("attribute", "biaffine", {"model": FORMAT_1 / "rntn", "label": "positive"}),
+        ("attribute", "span-parser", {"model": FORMAT_1 / "rntn", "label": "positive"}),
+    ],
+)
+def test_a_metric_says_that_it_parsed_in_pieces(name, parser, options):
+    metric = tg.metric(name, parser=FORMAT_1 / parser, **options)
+    for _ in range(2):  # the second time, the parses are remembered
+        found = tg.score(["Cats run. " * 80, LONG], ["cats", "dogs"], metric)
+        assert sum("over 200 words in segment 2." in text for text in found.warnings) == 1
+
+
+def test_a_treernn_knows_its_training_sentences(home, cli, tmp_path):
+    settings = {"variant": "random", "size": 4, "steps": 1, "dev_share": 0, "threads": 1}
+    tg.train("treernn", home / "dev.mrg", tmp_path / "m", **settings)
+    assert "trained on 15 of" in cli("parse", tmp_path / "m", home / "dev.mrg", "--score").err

@@ -1,5 +1,7 @@
 """Training the tree networks, and using them in the commands."""
 
+import shutil
+from tests.support.labelled import simulated
 import re
 
 import numpy as np
@@ -250,3 +252,30 @@ def test_resuming_gives_the_same_model(kind, write, chains, tmp_path, monkeypatc
         tg.train(kind, data, tmp_path / "m", **given)
     assert tg.train(kind, data, tmp_path / "m", **given).revision == whole.revision
     assert steps == [0, 1, 1, 2, 3]
+
+
+@pytest.mark.parametrize("kind", ["rntn", "reval"])
+def test_a_relative_parser_is_found_from_anywhere(kind, tmp_path, monkeypatch):
+    shutil.copytree(FORMAT_1 / "shift-reduce", tmp_path / "project" / "parser")
+    monkeypatch.chdir(tmp_path / "project")
+    long = "rain , " * 101
+    if kind == "reval":
+        data, label = rated_pairs(40), {}
+        data[0]["hypothesis"], given = long, {"rating": "adequacy", "dev_share": 0.3}
+    else:
+        data, label = [*simulated(40), {"text": long, "label": "plain"}], {"label": "plain"}
+        given = {"dev_share": 0}
+    trained = tg.train(kind, data, "models/m", parser="parser", **TINY | given | {"epochs": 1})
+    assert any("over 200 words in 1 " in warning for warning in trained.warnings)
+
+    def scored(model):
+        metric = tg.metric("reval" if kind == "reval" else "attribute", model=model, **label)
+        (found,) = tg.score(["the rain fell"], ["rain fell"], metric).values()
+        return found.score
+
+    before = scored("models/m")
+    shutil.copytree("models/m", "alone")  # not beside its parser, which is found as it was typed
+    assert scored("alone") == before
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "project").rename("moved")
+    assert scored("moved/models/m") == before

@@ -10,7 +10,7 @@ from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError
 from textgauge.models.parsers.trained import MOST_TREES
 from textgauge.report.escaping import printable
-from textgauge.run.parse import parse_file
+from textgauge.run.parse.procedure import parse_file
 
 
 @click.command()
@@ -38,7 +38,7 @@ def parse(model: str, path: str, format: str, **options: Any) -> None:
     found = parse_file(model, path, **options)
 
     def trees() -> str:
-        text = "".join(found.written())
+        text = "".join(found.trees)
         return (
             re.sub("[^\t\n]+", lambda cell: printable(cell[0]), text)
             if sys.stdout.isatty()

@@ -131,7 +131,7 @@ class Attribute(Metric):
                 yield f"{lead} An empty output scores 0, as in {corpus.cite(empty)}."
             for text in model.cautions(rows[:, _CUT], rows[:, _UNKNOWN], corpus.cite):
                 yield f"{lead} {text}"
-            yield from (f"{lead} {text}" for text in model.among_prose(texts, corpus.cite))
+            yield from (f"{lead} {text}" for text in model.reading_cautions(texts, corpus.cite))
             if met := model.met(texts, seen):
                 yield (
                     f"{lead} The model was trained on the very text of {corpus.cite(met)}. On this "

@@ -1,7 +1,7 @@
 """Labels texts with a classifier."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Final
@@ -81,7 +81,7 @@ def classify(
 def classify_examples(
     located: "Located", examples: Sequence["Example"], warnings: list[str], threads: int | None
 ) -> Classified:
-    from textgauge.io.labelled import cite, cite_among
+    from textgauge.io.labelled import cite_among
 
     model, threads, parts = located.load(), thread_count(threads), []
     with progress_bar("Classifying", len(examples)) as advance:
@@ -94,20 +94,7 @@ def classify_examples(
         for name in ("probabilities", "cut", "unknown")
     )
     notes = [*warnings, *model.cautions(cut, unknown, partial(cite_among, examples))]
-    if empty := [one for one in examples if not one.text.strip()]:
-        notes.append(f"The label of {cite(empty, 'empty text')} is only the model's leaning.")
-    if model.independent:
-        notes.append(
-            "This model gives a text several labels or none. The likeliest is shown, however "
-            "unlikely it is: go by the probabilities."
-        )
-    texts = [one.text for one in examples]
-    notes += model.among_prose(texts, partial(cite_among, examples))
-    if met := [examples[i] for i in model.met(texts, located.seen())]:
-        notes.append(
-            f"The model met {cite(met)} of these in training. On this overlap it is more accurate "
-            "than it would be on new text."
-        )
+    notes += _cautions(model, examples, located.seen())
     answers = probabilities.argmax(axis=1).tolist()
     accuracy = _accuracy(model, examples, answers, notes)
     labels = [model.labels[answer] for answer in answers]
@@ -120,6 +107,25 @@ def classify_examples(
         accuracy,
         announce(notes),
     )
+
+
+def _cautions(model: "Classifier", examples: Sequence["Example"], seen: set[int]) -> Iterator[str]:
+    from textgauge.io.labelled import cite, cite_among
+
+    if empty := [one for one in examples if not one.text.strip()]:
+        yield f"The label of {cite(empty, 'empty text')} is only the model's leaning."
+    if model.independent:
+        yield (
+            "This model gives a text several labels or none. The likeliest is shown, however "
+            "unlikely it is: go by the probabilities."
+        )
+    texts = [one.text for one in examples]
+    yield from model.reading_cautions(texts, partial(cite_among, examples))
+    if met := [examples[i] for i in model.met(texts, seen)]:
+        yield (
+            f"The model met {cite(met)} of these in training. On this overlap it is more accurate "
+            "than it would be on new text."
+        )
 
 
 def _accuracy(

@@ -12,6 +12,8 @@ from textgauge.metrics.base import Array
 from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal, option
 from textgauge.metrics.pairs import POOLED, distinct, each_pair_alone
+from textgauge.metrics.semantic.parsed import all_texts, length_warnings
+from textgauge.models.recursive.parser_path import parser_of
 from textgauge.models.recursive.texts import grouped_shapes, parser_revision
 from textgauge.models.runtime import Device, neural
 
@@ -82,6 +84,7 @@ class Reval(TrainedMetric):
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
+        yield from length_warnings(self.name, self._parser(), corpus, all_texts(corpus))
         flags = {
             f"the output of {n}": own[:, 2]
             for n, own in zip(corpus.systems, statistics, strict=True)
@@ -95,4 +98,4 @@ class Reval(TrainedMetric):
                 )
 
     def _parser(self) -> str:
-        return self.parser or str(self.folder().config["parser"])
+        return self.parser or parser_of(self.folder())

@@ -18,6 +18,7 @@ from textgauge.metrics.options import option
 from textgauge.metrics.pyramid import checks
 from textgauge.metrics.pyramid.extraction import extract_units
 from textgauge.metrics.pyramid.presence import Presence, by_logits, by_votes
+from textgauge.metrics.semantic.parsed import length_warnings
 from textgauge.models.checkpoints import locate
 from textgauge.models.entailment import DEFAULT_MODEL, EntailmentModel, Overflow, entailment_model
 from textgauge.models.runtime import Device, Precision, Runtime
@@ -256,6 +257,8 @@ class Pyramid(Metric):
                         f"{corpus.cite(np.array(bad))}. They were used; check that they line up."
                     )
             return
+        if self.parser and corpus.references:
+            yield from length_warnings(self.name, self.parser, corpus, corpus.references.texts)
         if (bare := np.flatnonzero(statistics[0, :, _UNITS] == 0)).size:
             yield (
                 f"{self.name}: the references gave no content units in {corpus.cite(bare)}, so "

@@ -22,7 +22,7 @@ from textgauge.metrics.options import internal, option
 from textgauge.metrics.semantic.frame_files import supplied_frames
 from textgauge.metrics.semantic.frame_matching import NumberedFrame, Phrase, Side
 from textgauge.metrics.semantic.frames import Frame, Role, frames_of
-from textgauge.metrics.semantic.parsed import all_texts, is_foreign, parser_option
+from textgauge.metrics.semantic.parsed import all_texts, is_foreign, length_warnings, parser_option
 from textgauge.models.syntax.parsing import DEFAULT_PARSER, find_parser, parse_texts
 
 # After the common columns: precision and recall, each of the phrases and then of the frames.
@@ -142,6 +142,8 @@ class Meant(VectorMetric):
             yield from idf_warnings(self.name, self.learned.words.texts)
         if not self.beta:
             return
+        if not self.frames:
+            yield from length_warnings(self.name, self.parser, corpus, all_texts(corpus))
         if not self.frames and is_foreign(corpus):
             yield (
                 f"{self.name}: the references do not look like English sentences, which are all "

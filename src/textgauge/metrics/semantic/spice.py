@@ -13,7 +13,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, Metric, ratio
 from textgauge.metrics.options import option
-from textgauge.metrics.semantic.parsed import is_foreign, parser_option
+from textgauge.metrics.semantic.parsed import is_foreign, length_warnings, parser_option
 from textgauge.metrics.semantic.scene_categories import CATEGORIES, categories_of
 from textgauge.metrics.semantic.scene_graphs import Fact, SceneGraph
 from textgauge.metrics.semantic.scene_notation import read_graph
@@ -104,6 +104,9 @@ class Spice(Metric):
                     f"{self.name}: some of the {side} look like scene graphs, but were parsed as "
                     "English. Say which are graphs: spice:graphs=outputs, references or both."
                 )
+        if parsed := [side for side in _SIDES if not self._is_ready_made(side)]:
+            texts = (text for side in parsed for _, _, text in _located(corpus, side))
+            yield from length_warnings(self.name, self.parser, corpus, texts)
         if not self._is_ready_made("references") and is_foreign(corpus):
             yield (
                 f"{self.name}: the references do not look like English sentences, which are all "

@@ -1,7 +1,7 @@
 """What `classify` and the metric `attribute` need of a classifier."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -77,14 +77,9 @@ class Classifier(ABC):
         forms = ({text, self.wording(text)} for text in texts)
         return [i for i, own in enumerate(forms) if not seen.isdisjoint(map(mark, own))]
 
-    def among_prose(self, texts: Sequence[str], cite: Callable[[Any], str]) -> Iterator[str]:
-        """Prose such as "(2 stars)" cannot be told from a tree, but by its company."""
-        trees = [i for i, text in enumerate(texts) if self.wording(text) != text]
-        if 0 < len(trees) < sum(bool(text.strip()) for text in texts):
-            yield (
-                f"The brackets of {cite(trees)} were read as a tree, and the word after each "
-                "opening one as a label. If that is prose, write a space after its first bracket."
-            )
+    def reading_cautions(self, texts: Sequence[str], cite: Callable[[Any], str]) -> Iterable[str]:
+        """Warnings about the trees that it makes of these texts, if it reads trees."""
+        return ()
 
     @abstractmethod
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:

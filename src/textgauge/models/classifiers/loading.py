@@ -12,6 +12,7 @@ from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.classifiers.base import Classifier
 from textgauge.models.classifiers.hub import HubClassifier
 from textgauge.models.folder import ModelFolder, is_or_was_model, open_model
+from textgauge.models.recursive.parser_path import parser_of
 from textgauge.models.runtime import Device, Precision, Runtime, neural
 from textgauge.models.seen import trained_on
 
@@ -63,14 +64,15 @@ class Located:
 
 def find_classifier(name: str, parser: str | None = None) -> Located:
     source = open_model(name, *_KINDS) if is_or_was_model(name) else locate(name)
-    own = source.config.get("parser") if isinstance(source, ModelFolder) else None
-    if parser is not None and own is None:
-        raise InputError(f"The model {name} reads no trees. Leave the parser out.")
+    if not (isinstance(source, ModelFolder) and "parser" in source.config):
+        if parser is not None:
+            raise InputError(f"The model {name} reads no trees. Leave the parser out.")
+        return Located(name, source.revision, source)
     if parser is not None:
         from textgauge.models.recursive.texts import parser_revision
 
         parser_revision(parser)  # one that was asked for must be there
-    return Located(name, source.revision, source, parser or own)
+    return Located(name, source.revision, source, parser or parser_of(source))
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
 """The tree networks as classifiers of text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,10 +11,16 @@ from textgauge.errors import InputError
 from textgauge.io.labelled import Example
 from textgauge.models.classifiers.base import Classifier, Phrase, Predictions
 from textgauge.models.folder import ModelFolder
+from textgauge.models.parsers.trained import long_text_warning
 from textgauge.models.recursive.forest import Encoded
 from textgauge.models.recursive.model import TreeModel, in_parts, mostly_unknown
 from textgauge.models.recursive.shapes import Branch
-from textgauge.models.recursive.texts import brackets_in, example_shapes, shapes_of
+from textgauge.models.recursive.texts import (
+    brackets_in,
+    example_shapes,
+    parsed_in_pieces,
+    shapes_of,
+)
 from textgauge.models.runtime import inference
 
 
@@ -38,6 +44,20 @@ class TreeClassifier(TreeModel, Classifier):
 
     def wording(self, text: str) -> str:
         return tree.text(tree.root) if (tree := brackets_in(text)) else text
+
+    def reading_cautions(self, texts: Sequence[str], cite: Callable[[Any], str]) -> Iterator[str]:
+        wordings = list(map(self.wording, texts))
+        trees = [i for i, text in enumerate(texts) if wordings[i] != text]
+        # Prose such as "(2 stars)" cannot be told from a tree, but by its company.
+        if 0 < len(trees) < sum(bool(text.strip()) for text in texts):
+            yield (
+                f"The brackets of {cite(trees)} were read as a tree, and the word after each "
+                "opening one as a label. If that is prose, write a space after its first bracket."
+            )
+        unparsed = set(trees if self._binary else ())
+        parsed = {i: text for i, text in enumerate(wordings) if i not in unparsed}
+        if parsed and (long := parsed_in_pieces(parsed.values(), self.parser)):
+            yield long_text_warning(cite([i for i, text in parsed.items() if text in long]))
 
     def predict(self, texts: Sequence[str], threads: int) -> Predictions:
         return self._predict(self._trees(texts))

@@ -29,8 +29,7 @@ RERANKER: Final = "reranker.safetensors"
 
 
 def load_parser(path: AnyPath) -> TrainedParser:
-    folder = open_model(path, *dict.fromkeys([*NETWORKS, "reranker", *bracketing.KINDS]))
-    return _loaded(_Key(folder.name, folder.revision, folder))
+    return _loaded(_Key.of(open_model(path, *_READERS)))
 
 
 def build_network(kind: str, config: Mapping[str, Any]) -> Any:
@@ -59,7 +58,7 @@ class SpanBracketer:
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
-        parser = _loaded(_Key(folder.name, folder.revision, folder))
+        parser = _loaded(_Key.of(folder))
         if parser.formalism != "constituency":
             raise InputError(
                 f"{folder.name} gives dependencies. Use a model of `train span-parser`."
@@ -76,22 +75,41 @@ class _Key:
     revision: str
     folder: ModelFolder = field(compare=False)
 
+    @classmethod
+    def of(cls, folder: ModelFolder) -> Self:
+        return cls(folder.name, folder.revision, folder)
+
 
 @lru_cache(maxsize=2)
 def _loaded(key: _Key) -> TrainedParser:
-    folder, config = key.folder, key.folder.config
-    if folder.kind not in (*NETWORKS, "reranker"):
-        parse = bracketing.load_bracketer(folder).trees
+    folder = key.folder
+    parser = _READERS[folder.kind](folder)
+    return replace(parser, revision=folder.revision, seen=frozenset(trained_on(folder)))
 
-        def decode(sentences: Sequence[Sequence[str]], _k: int | None) -> list[Any]:
-            return [[(float("nan"), tree)] for tree in parse(sentences)]
 
-        return TrainedParser(key.name, "constituency", Tokenizer({}), decode, False, key.revision)
-    reranks = folder.kind == "reranker"
-    kind, own = (config["kind"], config["parser"]) if reranks else (folder.kind, config)
-    parser = as_parser(key.name, kind, own, read_network(folder, kind, own))
-    if reranks:
-        reranker = Reranker.of_arrays(parser.decode, folder.arrays(RERANKER), config["k_best"])
-        parser = replace(parser, decode=reranker.decode)
-    seen = frozenset(trained_on(folder))
-    return replace(parser, revision=key.revision, seen=seen)
+def _network_parser(folder: ModelFolder) -> TrainedParser:
+    network = read_network(folder, folder.kind, folder.config)
+    return as_parser(folder.name, folder.kind, folder.config, network)
+
+
+def _reranked_parser(folder: ModelFolder) -> TrainedParser:
+    kind, config = folder.config["kind"], folder.config["parser"]
+    base = as_parser(folder.name, kind, config, read_network(folder, kind, config))
+    reranker = Reranker.of_arrays(base.decode, folder.arrays(RERANKER), folder.config["k_best"])
+    return replace(base, decode=reranker.decode)
+
+
+def _greedy_parser(folder: ModelFolder) -> TrainedParser:
+    parse = bracketing.load_bracketer(folder).trees
+
+    def decode(sentences: Sequence[Sequence[str]], _k: int | None) -> list[Any]:
+        return [[(float("nan"), tree)] for tree in parse(sentences)]
+
+    return TrainedParser(folder.name, "constituency", Tokenizer({}), decode, ranks=False)
+
+
+_READERS: Final = {
+    **dict.fromkeys(NETWORKS, _network_parser),
+    "reranker": _reranked_parser,
+    "treernn": _greedy_parser,
+}

@@ -1,7 +1,6 @@
 """A parser ready for use: it batches sentences, and takes very long ones in pieces."""
 
-import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import Any, Final
@@ -25,10 +24,22 @@ LONGEST: Final = 200
 MOST_TREES: Final = 100
 _WORDS_AT_ONCE: Final = 1500
 _BREAKS: Final = ({".", "!", "?", ";"}, {",", ":"})
+_IN_PIECES: Final = "Each was parsed in pieces, which were joined under one root."
 
 
 def sentence_mark(words: Sequence[str]) -> int:
     return mark(" ".join(words))
+
+
+def length_warnings(sentences: Iterable[Parsed]) -> list[str]:
+    long = sum(len(one.words) > LONGEST for one in sentences)
+    said = f"{counted(long, 'sentence')} had over {LONGEST} words. {_IN_PIECES}"
+    return [said] if long else []
+
+
+def long_text_warning(texts: str) -> str:
+    """`texts` names those that hold such sentences."""
+    return f"There are sentences of over {LONGEST} words in {texts}. {_IN_PIECES}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,25 +54,12 @@ class TrainedParser:
     #: The marks of the sentences that it was trained on.
     seen: frozenset[int] = field(default=frozenset(), repr=False)
 
-    def parse(
-        self,
-        sentences: Sequence[Sequence[str]],
-        warnings: list[str] | None = None,
-        threads: int | None = None,
-    ) -> list[Parsed]:
-        """A tree over the words of each sentence. Without a list for them, warnings are logged."""
-        own: list[str] = []
-        found = self.candidates(sentences, None, own if warnings is None else warnings, threads)
-        for warning in own:
-            logging.getLogger("textgauge").warning("%s", warning)
-        return [ranked[0][1] for ranked in found]
+    def parse(self, sentences: Sequence[Sequence[str]], threads: int | None = None) -> list[Parsed]:
+        """A tree over the words of each sentence. The caller gives the `length_warnings`."""
+        return [ranked[0][1] for ranked in self.candidates(sentences, None, threads)]
 
     def candidates(
-        self,
-        sentences: Sequence[Sequence[str]],
-        k: int | None,
-        warnings: list[str],
-        threads: int | None = None,
+        self, sentences: Sequence[Sequence[str]], k: int | None, threads: int | None = None
     ) -> list[Ranked]:
         """Up to k trees of each sentence, or for None just its parse. No sentence may be empty."""
         if k is not None and not self.ranks:
@@ -71,11 +69,6 @@ class TrainedParser:
             )
         cut = list(map(_pieces, sentences))
         pieces = [piece for own in cut for piece in own]
-        if long := sum(len(own) > 1 for own in cut):
-            warnings.append(
-                f"{counted(long, 'sentence')} had over {LONGEST} words. Each was parsed in pieces, "
-                "which were joined under one root."
-            )
 
         def run(batch: Sequence[int]) -> list[Ranked]:
             return self.decode([pieces[i] for i in batch], k)

@@ -12,9 +12,10 @@ from textgauge.io.treebanks import plain_tree
 from textgauge.models.bracketing import KINDS, Bracketer, load_bracketer
 from textgauge.models.folder import ModelFolder, is_model, open_model
 from textgauge.models.parsers.tokens import Tokenizer
+from textgauge.models.parsers.trained import LONGEST
 from textgauge.models.recursive import shapes
 from textgauge.models.recursive.shapes import Shape, Token
-from textgauge.models.syntax.parsing import find_parser, parse_texts
+from textgauge.models.syntax.parsing import find_parser, long_texts, parse_texts
 from textgauge.text.segmenters import sentences
 
 # Prose can start with a bracket too, as in "(see above)", but hardly in one of these ways.
@@ -71,6 +72,16 @@ def grouped_shapes(groups: Sequence[Sequence[str]], parser: str) -> list[list[Sh
     """The dependency trees of groups of raw texts."""
     parsed = _parsed((text for group in groups for text in group), parser, binary=False)
     return [[parsed.get(text, shapes.EMPTY) for text in group] for group in groups]
+
+
+def parsed_in_pieces(texts: Iterable[str], parser: str) -> set[str]:
+    """Those of these raw texts that have a sentence too long for the parser to take at once."""
+    if (folder := _constituency(parser)) is None:
+        return long_texts(parser, texts)
+    if folder.kind == "treernn":  # it has no chart, and no limit
+        return set()
+    long = (text for text in texts if len(text) > LONGEST)
+    return {text for text in long if any(len(own) > LONGEST for own in _sentences(text))}
 
 
 def parser_revision(parser: str) -> str:

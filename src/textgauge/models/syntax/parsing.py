@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Final, Protocol
 
-from textgauge.models.folder import is_or_was_model
+from textgauge.models.folder import is_model, is_or_was_model
 from textgauge.models.syntax.conllu import ConlluParser
 from textgauge.models.syntax.spacy import SpacyParser
 from textgauge.models.syntax.trained import FolderParser
@@ -42,6 +42,11 @@ def parse_texts(name: str, texts: Iterable[str]) -> dict[str, Parse]:
     """The parse of each distinct text. Recent ones are remembered across calls and metrics."""
     with _LOCK:
         return _memory(find_parser(name)).parses(texts)
+
+
+def long_texts(name: str, texts: Iterable[str]) -> set[str]:
+    """Those with a sentence of more words than a parser that was trained here takes at once."""
+    return FolderParser.at(name).long_texts(texts) if is_model(name) else set()
 
 
 class _Memory:

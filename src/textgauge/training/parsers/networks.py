@@ -16,7 +16,7 @@ from textgauge.models.parsers.lexicon import common_features
 from textgauge.models.parsers.loading import NETWORKS, as_parser, build_network
 from textgauge.models.parsers.scoring import MEASURES, score_parses
 from textgauge.models.parsers.tokens import learn_tokens
-from textgauge.models.parsers.trained import LONGEST
+from textgauge.models.parsers.trained import LONGEST, TrainedParser, length_warnings
 from textgauge.models.parsers.transitions import is_projective
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
@@ -83,23 +83,30 @@ def _train(
         task = _Parsing(kind, config, vectors.table, data, settings)
         fit(task, settings, job)
         parser = as_parser(os.fspath(destination.folder), kind, config, task.network)
-        results, cautions = [], list[str]()
-        for part, gold in (("dev", data.dev), ("test", data.test)):
-            if gold:
-                found = parser.parse([tree.words for tree in gold], cautions, settings.threads)
-                results.append({"split": part, "sentences": len(gold), **score_parses(gold, found)})
-        job.warn(*cautions)
-        notes = ["The words are the treebank's own, and the tags are predicted."]
-        if data.dev:
-            notes.append(
-                "The dev sentences chose the epoch, so their figures are a little too good."
-            )
-        if not results:
-            notes = ["No sentence was held out, so the accuracy is not known."]
-        if card:
-            notes.append(f"Non-projective training sentences: {card['non_projective']:,}.")
-        weights = weights_of(task.network)
+        job.warn(*length_warnings([*data.dev, *data.test]))
+        results = [
+            {"split": part, "sentences": len(gold), **_scores(parser, gold, settings.threads)}
+            for part, gold in (("dev", data.dev), ("test", data.test))
+            if gold
+        ]
+        weights, notes = weights_of(task.network), _notes(data, card)
         return job.finish(config, weights, results, notes=notes, seen=data.seen(), card=card)
+
+
+def _scores(parser: TrainedParser, gold: list[Parsed], threads: int | None) -> dict[str, float]:
+    return score_parses(gold, parser.parse([tree.words for tree in gold], threads))
+
+
+def _notes(data: Treebank, card: dict[str, int]) -> list[str]:
+    if data.dev or data.test:
+        notes = ["The words are the treebank's own, and the tags are predicted."]
+    else:
+        notes = ["No sentence was held out, so the accuracy is not known."]
+    if data.dev:
+        notes.append("The dev sentences chose the epoch, so their figures are a little too good.")
+    if card:
+        notes.append(f"Non-projective training sentences: {card['non_projective']:,}.")
+    return notes
 
 
 def _dependencies(data: Treebank, projective: bool, card: dict[str, int]) -> dict[str, Any]:
@@ -181,4 +188,4 @@ class _Parsing(Task[Indices]):
         if not (gold := self.data.dev):
             return {}
         parser = as_parser("", self.kind, self.config, self.network)
-        return score_parses(gold, parser.parse([t.words for t in gold], [], self.settings.threads))
+        return _scores(parser, gold, self.settings.threads)

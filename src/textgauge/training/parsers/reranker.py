@@ -17,13 +17,19 @@ from textgauge.models.folder import open_model
 from textgauge.models.parsers.loading import RERANKER, as_parser, read_network
 from textgauge.models.parsers.reranker import WEIGHTS, Reranker, hashed_features
 from textgauge.models.parsers.scoring import MEASURES, closest, errors, score_parses
-from textgauge.models.parsers.trained import MOST_TREES, Ranked, TrainedParser, sentence_mark
+from textgauge.models.parsers.trained import (
+    MOST_TREES,
+    Ranked,
+    TrainedParser,
+    length_warnings,
+    sentence_mark,
+)
 from textgauge.models.runtime import neural
 from textgauge.models.seen import trained_on
 from textgauge.stats.correlation import Indices
 from textgauge.training.loop import fit
 from textgauge.training.parsers.settings import TreebankSettings
-from textgauge.training.parsers.treebank import TreebankFiles
+from textgauge.training.parsers.treebank import Treebank, TreebankFiles
 from textgauge.training.result import Trained
 from textgauge.training.session import Destination, session
 from textgauge.training.settings import default
@@ -80,34 +86,41 @@ def train_reranker(
         network.train(2 * len(data.seen() & seen) > len(data.seen()))
         train = _training_lists(base, data.train, settings)
         network.eval()
-        cautions: list[str] = []
         dev, test = (
-            base.candidates([t.words for t in part], settings.k_best, cautions, settings.threads)
+            base.candidates([t.words for t in part], settings.k_best, settings.threads)
             for part in (data.dev, data.test)
         )
-        job.warn(*cautions)
+        job.warn(*length_warnings([*data.dev, *data.test]))
         task = _Reranking(train, list(map(_List.of, data.dev, dev)), settings.batch_size)
         trust = fit(task, settings, job).kept.get("trust", 1.0)
         if not trust:
             job.warn("Reranking gained nothing on the dev sentences, so it changes no tree.")
-        weights = trust * task.weights()
-        reranker, results = Reranker(base.decode, weights, settings.k_best), []
-        for part, gold, lists in (("dev", data.dev, dev), ("test", data.test, test)):
-            for trees, found in _choices(reranker, gold, lists).items() if gold else ():
-                results.append({"split": part, "trees": trees, **score_parses(gold, found)})
-        notes = [f"oracle is the best {MEASURES[base.formalism]} that the lists allow."]
-        if data.dev:
-            notes.append(
-                "The dev sentences tuned the reranker, so its gain there is a little too good."
-            )
+        reranker = Reranker(base.decode, trust * task.weights(), settings.k_best)
+        results = [
+            {"split": part, "trees": trees, **score_parses(gold, found)}
+            for part, gold, lists in (("dev", data.dev, dev), ("test", data.test, test))
+            if gold
+            for trees, found in _choices(reranker, gold, lists).items()
+        ]
         return job.finish(
             {"kind": folder.kind, "parser": folder.config, "k_best": settings.k_best},
             folder.arrays(),
             results,
-            notes=notes if results else ["No sentence was held out, so the gain is not known."],
+            notes=_notes(data, MEASURES[base.formalism]),
             seen=seen | data.seen(),
             write=lambda path: (path / RERANKER).write_bytes(save(reranker.arrays())),
         )
+
+
+def _notes(data: Treebank, measure: str) -> list[str]:
+    if not (data.dev or data.test):
+        return ["No sentence was held out, so the gain is not known."]
+    notes = [f"oracle is the best {measure} that the lists allow."]
+    if data.dev:
+        notes.append(
+            "The dev sentences tuned the reranker, so its gain there is a little too good."
+        )
+    return notes
 
 
 def _choices(
@@ -130,7 +143,7 @@ def _training_lists(
         torch.default_generator.manual_seed(settings.seed)
         for start in range(0, len(gold), _AT_ONCE):
             part = gold[start : start + _AT_ONCE]
-            found = base.candidates([t.words for t in part], settings.k_best, [], settings.threads)
+            found = base.candidates([t.words for t in part], settings.k_best, settings.threads)
             lists += (own for own in map(_List.of, part, found) if len(set(own.errors)) > 1)
             advance(len(part))
     if not lists:

@@ -9,13 +9,14 @@ import numpy as np
 from textgauge.metrics.options import option
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.folder import Arrays
+from textgauge.models.recursive.parser_path import parser_entries
 from textgauge.models.recursive.shapes import Shape, spelling
 from textgauge.models.runtime import neural
 from textgauge.models.syntax.parsing import DEFAULT_PARSER
 from textgauge.models.word_vectors import DEFAULT_MODEL
 from textgauge.stats.correlation import Indices
 from textgauge.text.english import looks_english
-from textgauge.training.session import Session
+from textgauge.training.session import Destination, Session
 from textgauge.training.settings import LoopSettings, Optimizer, default
 from textgauge.training.task import Task, optimizer_of, shuffled_batches, weights_of
 from textgauge.training.vectors import StartingVectors, VariantSettings
@@ -47,10 +48,15 @@ class TreeSettings(VariantSettings, LoopSettings):
     learning_rate: float = default("learning_rate", 0.05)
     weight_decay: float = default("weight_decay", 1e-4)
 
-    def config(self, cell: str, known: Vocabulary) -> dict[str, Any]:
+    def config(self, cell: str, known: Vocabulary, destination: Destination) -> dict[str, Any]:
         """Of the model folder, but for the network's heads."""
-        names = ("size", "lowercase", "parser")
-        return {"cell": cell, **{n: getattr(self, n) for n in names}, "vocabulary": known.words}
+        return {
+            "cell": cell,
+            "size": self.size,
+            "lowercase": self.lowercase,
+            **parser_entries(self.parser, destination.folder),
+            "vocabulary": known.words,
+        }
 
 
 def tree_vocabulary(

@@ -13,11 +13,12 @@ import numpy as np
 from textgauge.errors import InputError
 from textgauge.io.content import read_content
 from textgauge.io.files import digest
-from textgauge.io.labelled import Example, sentiment
+from textgauge.io.labelled import Example, cite, sentiment
 from textgauge.io.treebanks import formalism_of
 from textgauge.metrics.options import option
+from textgauge.models.parsers.trained import long_text_warning
 from textgauge.models.recursive.shapes import Shape, tokens_of
-from textgauge.models.recursive.texts import example_shapes
+from textgauge.models.recursive.texts import brackets_in, example_shapes, parsed_in_pieces
 from textgauge.models.runtime import neural
 from textgauge.stats.correlation import Indices
 from textgauge.training.classifiers.common import held_out_figures, judge
@@ -118,9 +119,10 @@ def train_labels(
     described["trees"] = digest(json.dumps([[s.nodes for s in trees["train"]], wanted]).encode())
 
     with session(kind, destination, settings, described, data.warnings) as job:
+        job.warn(*_length_warnings([*data.train, *data.dev, *data.test], settings.parser, binary))
         known = tree_vocabulary(vectors, trees, settings, job)
         heads = {"labels": data.labels, "brackets": margin is not None}
-        config = settings.config(cell, known) | heads
+        config = settings.config(cell, known, destination) | heads
         model = TreeClassifier(os.fspath(destination.folder), config)
         numbers: dict[str | None, int] = {label: i for i, label in enumerate(data.labels)}
         examples = {
@@ -138,6 +140,12 @@ def train_labels(
                 row["all_nodes"] = _figures(model.network, examples[row["split"]])["all_nodes"]
         judged["notes"] += vectors.notes(known)
         return job.finish(config, weights, **judged)
+
+
+def _length_warnings(examples: Sequence[Example], parser: str, binary: bool) -> list[str]:
+    parsed = [one for one in examples if not (binary and (one.tree or brackets_in(one.text)))]
+    long = parsed_in_pieces((one.text for one in parsed), parser) if parsed else set()
+    return [long_text_warning(cite([one for one in parsed if one.text in long]))] if long else []
 
 
 def node_labels(example: Example, shape: Shape, fine: bool, phrases: bool) -> list[str | None]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Literal
 
@@ -10,9 +11,11 @@ import numpy as np
 
 from textgauge.io.content import read_content
 from textgauge.metrics.options import option
+from textgauge.models.parsers.trained import long_text_warning
 from textgauge.models.recursive.texts import grouped_shapes, parser_revision
 from textgauge.models.runtime import neural
 from textgauge.models.seen import mark
+from textgauge.models.syntax.parsing import long_texts
 from textgauge.stats.correlation import Array, Indices
 from textgauge.training.loop import fit
 from textgauge.training.rated.files import RatedFiles
@@ -56,11 +59,11 @@ def train_reval(files: RatedFiles, settings: RevalSettings, destination: Destina
             part: grouped_shapes([(r.hypothesis, *r.references) for r in rows], settings.parser)
             for part, rows in parts.items()
         }
-        job.warn(*_turned_round(parts))
+        job.warn(*_turned_round(parts), *_length_warnings(parts, settings.parser))
         flat = {part: [one for group in own for one in group] for part, own in shapes.items()}
         known = tree_vocabulary(vectors, flat, settings, job)
         head = {"hidden": settings.hidden, "ratings": _ends_of_scale(data.train.ratings)}
-        config = settings.config("reval", known) | head
+        config = settings.config("reval", known, destination) | head
         model = RevalModel(os.fspath(destination.folder), config)
         trees = {part: [list(map(model.encode, own)) for own in shapes[part]] for part in parts}
         task = _Reval(config, known, settings, trees, parts)
@@ -90,6 +93,12 @@ def _turned_round(parts: Mapping[str, Rows]) -> Iterator[str]:
                 f"Training has the two texts of {cite(met)} of the {part} rows the other way "
                 "round. The model reads both ways alike, so it is too good on those."
             )
+
+
+def _length_warnings(parts: Mapping[str, Rows], parser: str) -> Iterator[str]:
+    texts = {row: (row.hypothesis, *row.references) for rows in parts.values() for row in rows}
+    if long := long_texts(parser, chain.from_iterable(texts.values())):
+        yield long_text_warning(cite([row for row, own in texts.items() if long & set(own)]))
 
 
 def _ends_of_scale(ratings: Array) -> list[float]:

@@ -73,7 +73,7 @@ def _train_parser(
     with session("treernn", destination, settings, described, data.warnings) as job:
         shapes = {part: list(map(from_brackets, trees)) for part, trees in parts.items()}
         known = tree_vocabulary(vectors, shapes, settings, job)
-        config = settings.config("treernn", known) | {"labels": [], "brackets": True}
+        config = settings.config("treernn", known, destination) | {"labels": [], "brackets": True}
         model = GreedyParser(os.fspath(destination.folder), config)
         gold = {part: list(map(model.encode, own)) for part, own in shapes.items()}
         task = _Parsing(config, known, settings, gold, parts["dev"])

@@ -1,0 +1,1 @@
+"""Parses texts or a file with a parser that was trained here."""
