@@ -25,7 +25,7 @@ def parser_entries(parser: str, folder: AnyPath) -> dict[str, str]:
 def parser_of(model: ModelFolder) -> str:
     """The parser in its place beside the model, or else by the name that training was given."""
     if way := model.config.get(_FROM_MODEL):
-        place = os.path.normpath(model.path / way)
+        place = os.path.normpath(model.path / str(way))
         if Path(place).exists():
             return place
     return str(model.config["parser"])

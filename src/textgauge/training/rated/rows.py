@@ -92,7 +92,7 @@ class Rows(tuple[Row, ...]):
     def agreement(self, scores: Array) -> dict[str, float]:
         """The correlations of these scores with the ratings; NaN if either side is constant."""
         scores = np.asarray(scores, dtype=np.float64)
-        names = ("pearson", "spearman", "kendall")
+        names: Final = ("pearson", "spearman", "kendall")
         if not np.isfinite(scores).all():
             return dict.fromkeys(names, np.nan)
         found = by_row(names, scores[None], self.ratings[None])
