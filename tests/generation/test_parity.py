@@ -77,11 +77,15 @@ def test_real_models(name, prompts):
     model, tokenizer = peer(name)
     options = {"max_new_tokens": 7, "threads": 1}
     texts = tg.generate(name, prompts, **options).texts
-    found = tg.generate(name, prompts, references=[t.lstrip(" ") for t in texts], **options).to_dict()
+    found = tg.generate(
+        name, prompts, references=[t.lstrip(" ") for t in texts], **options
+    ).to_dict()
     for prompt, [output], described in zip(prompts, found["outputs"], found["inputs"], strict=True):
         given = tokenizer(prompt)["input_ids"]
         written = tokenizer(output["text"])["input_ids"][: output["tokens"]]
-        ids, labels = (given, written) if name == T5 else (given + written, [-100] * len(given) + written)
+        ids, labels = (
+            (given, written) if name == T5 else (given + written, [-100] * len(given) + written)
+        )
         with torch.no_grad():
             loss = model(input_ids=torch.tensor([ids]), labels=torch.tensor([labels])).loss
         assert output["logprob"] == pytest.approx(-float(loss) * len(written), abs=1e-3)

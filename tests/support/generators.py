@@ -40,5 +40,7 @@ def TINY_BART(transformers, numbers):
     )
     model = transformers.BartForConditionalGeneration(config)
     model.final_logits_bias[0, :2] += 3
-    model.generation_config.update(forced_bos_token_id=2, forced_eos_token_id=0, bad_words_ids=[[1]])
+    model.generation_config.update(
+        forced_bos_token_id=2, forced_eos_token_id=0, bad_words_ids=[[1]]
+    )
     return model

@@ -26,6 +26,7 @@ _COMMANDS = (
     "classify",
     "parse",
     "generate",
+    "sweep",
     "metrics",
     "demo",
 )

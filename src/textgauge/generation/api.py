@@ -1,4 +1,4 @@
-"""`generate`."""
+"""`generate` and `sweep`. They import the rest of the layer only when they are called."""
 
 import os
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from textgauge.io.files import AnyPath
 
 if TYPE_CHECKING:
     from textgauge.generation.result import Generations
+    from textgauge.generation.sweep_result import Sweep
+    from textgauge.metrics.base import Metric
     from textgauge.models.runtime import Device, Precision
 
 
@@ -39,18 +41,46 @@ def generate(
     from textgauge.generation.settings import Settings
     from textgauge.io.prompts import as_prompts
 
-    settings = Settings(
-        max_new_tokens=max_new_tokens,
-        seed=seed,
-        prefix=prefix,
-        chat=chat,
-        batch_size=batch_size,
-        device=device,
-        precision=precision,
-        threads=threads,
-    )
+    settings = Settings(max_new_tokens, seed, prefix, chat, batch_size, device, precision, threads)
     chosen = decoder(decode)
     return run_generation(_model_name(model), as_prompts(inputs, references), chosen, settings)
+
+
+def sweep(
+    model: AnyPath,
+    inputs: Iterable[str] | Iterable[Any],
+    decode: Iterable[str] | str | None = None,
+    *,
+    references: Iterable[Iterable[str] | str] | None = None,
+    metric: "str | Metric | None" = None,
+    diversity: "str | Metric" = "distinct",
+    repetition: "str | Metric" = "repetition",
+    lang: str | None = None,
+    max_new_tokens: int | None = None,
+    seed: int = 0,
+    prefix: str = "",
+    chat: bool | None = None,
+    batch_size: int | None = None,
+    device: "Device | None" = None,
+    precision: "Precision | None" = None,
+    threads: int | None = None,
+) -> "Sweep":
+    """Try a grid of decoders, as `textgauge sweep` does. Most arguments are those of `generate`.
+
+    `decode` holds specs, in which an option may have several values: `top_p:p=0.6/0.9`. `metric`
+    measures quality: by default chrf with references, and perplexity without. The result has
+    `decoders`, each with `quality`, `diversity`, `repetition` and `front`; and `plot(path)`.
+    """
+    from textgauge.generation.grid import grid
+    from textgauge.generation.settings import Settings
+    from textgauge.generation.sweeping import Measures, run_sweep
+    from textgauge.io.prompts import as_prompts
+
+    settings = Settings(max_new_tokens, seed, prefix, chat, batch_size, device, precision, threads)
+    decoders, prompts = grid(decode), as_prompts(inputs, references)
+    specs = {"quality": metric, "diversity": diversity, "repetition": repetition}
+    measures = Measures.choose(specs, lang, references=references is not None)
+    return run_sweep(_model_name(model), prompts, decoders, measures, settings, lang)
 
 
 def _model_name(model: object) -> str:

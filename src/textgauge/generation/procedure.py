@@ -13,6 +13,7 @@ def run_generation(
     model: str, prompts: Prompts, decoder: Decoder, settings: Settings
 ) -> Generations:
     writer = Writer(model, prompts, settings)
+    writer.check(decoder)
     references: list[Outputs] = writer.rated(prompts.references) if prompts.references else []
     outputs = writer.outputs(decoder)
     found = [

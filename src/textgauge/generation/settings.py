@@ -10,13 +10,13 @@ from textgauge.threads import thread_count
 _MANY = 1_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Settings:
-    max_new_tokens: int | None = option(None, "", bounds=(1, _MANY))
-    seed: int = option(0, "", bounds=(0, 2**63))
+    max_new_tokens: int | None = option(None, "The longest output.", bounds=(1, _MANY))
+    seed: int = option(0, "Decides every sample.", bounds=(0, 2**63))
     prefix: str = ""
     chat: bool | None = None
-    batch_size: int | None = option(None, "", bounds=(1, _MANY))
+    batch_size: int | None = option(None, "Inputs at once.", bounds=(1, _MANY))
     device: Device | None = None
     precision: Precision | None = None
     threads: int | None = None

@@ -81,13 +81,15 @@ class Writer:
             )
         return prepared
 
-    def outputs(self, decoder: Decoder) -> list[Outputs]:
-        """Each input's, best first."""
+    def check(self, decoder: Decoder) -> None:
         if decoder.min_tokens > self.limit:
             raise InputError(
                 f"The option min_tokens of {decoder.name} is {decoder.min_tokens}, above the limit "
                 f"of {self.limit} new tokens. Lower it, or raise --max-new-tokens."
             )
+
+    def outputs(self, decoder: Decoder) -> list[Outputs]:
+        """Each input's, best first."""
         sources = self._prompts.sources
         seeds = _seeds(sources, self._settings.seed) if decoder.is_random else [0] * len(sources)
 

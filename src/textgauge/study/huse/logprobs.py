@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath
+from textgauge.io.generations import is_generations, read_generations
 from textgauge.io.records import read_records
 from textgauge.io.rows import Records
 from textgauge.metrics.base import Metric
@@ -29,8 +30,7 @@ class Logprobs:
 
 def beside_ratings(ratings: Ratings, texts: Sequence[Text]) -> Logprobs:
     """From further fields of the rated records."""
-    rows = [dict(ratings.items[item].fields.get(system, {})) for item, system in texts]
-    records = Records(ratings.name, rows, range(1, len(rows) + 1), unit="text")
+    records = _fields_beside(ratings, texts)
     if not records.among(LOGPROB):
         raise InputError(
             f"{ratings.name} has no field 'logprob' with one number for each text. Give a file "
@@ -39,7 +39,14 @@ def beside_ratings(ratings: Ratings, texts: Sequence[Text]) -> Logprobs:
     return Logprobs(_per_word(Columns(records, Reading()), texts, ratings))
 
 
+def _fields_beside(ratings: Ratings, texts: Sequence[Text]) -> Records:
+    rows = [dict(ratings.items[item].fields.get(system, {})) for item, system in texts]
+    return Records(ratings.name, rows, range(1, len(rows) + 1), unit="text")
+
+
 def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs:
+    if is_generations(path):
+        return _from_generations(path, ratings)
     records = read_records(path, fields=(*LOGPROB, *LENGTH), encoding=encoding)
     columns = Columns(records, Reading())
     if not (records.among(LOGPROB) and {"item", "system"} <= columns.roles.keys()):
@@ -49,6 +56,41 @@ def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs
     keys = (columns.required(columns.roles[role]) for role in ("item", "system"))
     found = _per_word(columns, zip(*keys, strict=True), ratings)
     return Logprobs(found, announce(records.warnings))
+
+
+def _from_generations(path: AnyPath, ratings: Ratings) -> Logprobs:
+    """A rated text must be an output or reference of the same input, whatever its system's name."""
+    by_source: dict[tuple[str | None, str], float] = {}
+    by_id: dict[tuple[str | None, str], float] = {}
+    generated = read_generations(path)
+    for one in generated:
+        for output in (*one.outputs, *one.references):
+            words = " ".join(output.text.split())
+            by_source.setdefault((one.source, words), output.logprob)
+            by_id.setdefault((one.id, words), output.logprob)
+    found, others = {}, []
+    for item in ratings.items.values():
+        for system, text in item.outputs.items():
+            words = " ".join(text.split())
+            logprob = by_source.get((item.source, words)) if item.source else None
+            logprob = by_id.get((item.id, words)) if logprob is None else logprob
+            if logprob is None:
+                others.append((item.id, system))
+            elif words:
+                found[item.id, system] = logprob / len(text.split())
+    if not found:
+        raise InputError(
+            f"No rated text in {ratings.name} is among those of {path} for the same source or id. "
+            "Give the file whose outputs were rated, and ratings that hold their texts."
+        )
+    if not any(one.references for one in generated):
+        if not _fields_beside(ratings, others).among(LOGPROB):
+            raise InputError(
+                f"{path} has no log-probabilities for people's texts. Run the same `generate` "
+                "again with -r FILE, which adds them."
+            )
+        found |= beside_ratings(ratings, others).per_word
+    return Logprobs(found)
 
 
 def from_model(

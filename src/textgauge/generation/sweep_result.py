@@ -1,0 +1,93 @@
+"""What `sweep` gives, and the ways to show it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textgauge.errors import counted
+from textgauge.io.files import AnyPath
+from textgauge.report.display import Displayable
+from textgauge.results import JSON_FORMAT, Column, Figure, Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One decoder's result. Each figure has a `value` and a 95% `interval`."""
+
+    decode: str
+    signature: str
+    quality: Figure
+    diversity: Figure
+    repetition: Figure
+    #: Holds "diversity" if no decoder beats it on that and quality at once; so too "repetition".
+    front: tuple[str, ...]
+    #: The mean length of its outputs.
+    tokens: float
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Displayable):
+    decoders: Sequence[Trial]
+    #: The metric of quality, of diversity and of repetition.
+    _columns: Mapping[str, Column]
+    #: The model, its revision, and all else that decided the outputs.
+    settings: Mapping[str, Any]
+    warnings: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `textgauge sweep --format json` prints."""
+        metrics = {
+            role: {"name": column.name, "better": column.better, "signature": column.signature}
+            for role, column in self._columns.items()
+        }
+        decoders = [
+            {
+                "decode": trial.decode,
+                "signature": trial.signature,
+                **{role: _described(getattr(trial, role)) for role in self._columns},
+                "pareto_front": list(trial.front),
+                "tokens": trial.tokens,
+            }
+            for trial in self.decoders
+        ]
+        about = {"format": JSON_FORMAT, "warnings": self.warnings, **self.settings}
+        return about | {"metrics": metrics, "decoders": decoders}
+
+    def plot(self, path: AnyPath) -> None:
+        """Draw quality against diversity and against repetition, as .png, .svg or .pdf."""
+        from textgauge.report.plots.sweep import Panel, Point, save_sweep
+
+        panels = [
+            Panel(
+                self._columns[role],
+                self._columns["quality"],
+                [
+                    Point(own.decode, getattr(own, role), own.quality, role in own.front)
+                    for own in self.decoders
+                ],
+            )
+            for role in ("diversity", "repetition")
+        ]
+        save_sweep(panels, path)
+
+    def _screen_tables(self) -> Sequence[Table]:
+        return tables_of(self)
+
+
+def tables_of(found: Sweep) -> list[Table]:
+    figures = found._columns.values()
+    columns = [Column("decoder"), *figures, Column("tokens", 1), Column("Pareto front")]
+    rows = [
+        (own.decode, own.quality, own.diversity, own.repetition, own.tokens, ", ".join(own.front))
+        for own in found.decoders
+    ]
+    notes = [
+        f"95% intervals over {counted(len(found.decoders[0].texts), 'input')}. On a front, no "
+        f"other decoder is better in both that and {found._columns['quality'].name}."
+    ]
+    return [Table(columns, rows, notes=notes)]
+
+
+def _described(figure: Figure) -> dict[str, Any]:
+    return {"score": figure.value, "interval": figure.interval}
