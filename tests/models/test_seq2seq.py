@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from textgauge.models.seq2seq.prototypes import Prototypes
 from textgauge.models.seq2seq.shape import Shape
 from textgauge.models.seq2seq.tokens import is_marker, join, linearise, split
-from textgauge.models.seq2seq.vocabulary import END, NOTHING, Vocabulary
+from textgauge.models.seq2seq.vocabulary import END, NOTHING, UNKNOWN, Vocabulary
 
 torch = pytest.importorskip("torch")
 
+from textgauge.models.seq2seq.generator import Seq2Seq  # noqa: E402
 from textgauge.models.seq2seq.network import Network  # noqa: E402
 
 ENCODERS = ("rnn", "lstm", "gru", "birnn", "bilstm", "bigru", "conv", "transformer")
@@ -25,7 +26,9 @@ HEADS = (
 )
 SOURCES = [linearise(text) for text in ("name[Zed Zed], area[the river]", "rain", "the sun is hot")]
 TARGETS = [split(text) for text in ("Zed is by the river.", "rain", "the hot sun is up")]
-VOCABULARY = Vocabulary(["", "is", "by", "the", "_.", "[name]", "[]", "river"], 5)
+VOCABULARY = Vocabulary(
+    ["[[end]]", "[[unknown]]", "is", "by", "the", "_.", "[name]", "[]", "river"], 6
+)
 
 
 @given(st.text("ab_@[]-.'£1 \n\u0301我のกั😀"))
@@ -41,25 +44,28 @@ def test_a_meaning_representation_is_read_as_its_table():
     assert source.roles == ("[name]",) * 3 + ("[price range]",) * 3 + ("[]",)
 
 
+def model_of(network):
+    return Seq2Seq(
+        network=network, vocabulary=VOCABULARY, prototypes=None, default_limit=9, reads=["table"]
+    )
+
+
 def test_a_source_extends_the_vocabulary():
-    source = VOCABULARY.read(SOURCES[0])
-    assert source.words == [5, 8, 8, 8, 3, 7, 6]
-    assert source.copies == [NOTHING, 6, 6, NOTHING, 3, 10, NOTHING]
-    copies = dict(zip(SOURCES[0].words, source.copies, strict=True))
-    outputs = VOCABULARY.outputs(TARGETS[0], copies)
-    assert outputs == [6, 1, 2, 3, 10, 4, END]
-    assert VOCABULARY.text(outputs, SOURCES[0]) == "Zed is by the river."
-    assert VOCABULARY.outputs(TARGETS[0], {}) == [NOTHING, 1, 2, 3, NOTHING, 4, END]
-    assert VOCABULARY.read(SOURCES[0], {"the"}).copies[4] == 9
+    source, text = VOCABULARY.read(SOURCES[0]), "Zed is by the river."
+    assert source.words == [6, UNKNOWN, UNKNOWN, UNKNOWN, 4, 8, 7]
+    assert source.copies == [NOTHING, 7, 7, NOTHING, 4, 11, NOTHING]
+    assert VOCABULARY.read(SOURCES[0], {"the"}).copies[4] == 10
+    with torch.random.fork_rng(devices=[]):
+        copying, plain = (model_of(Network(Shape(copy=c), VOCABULARY)) for c in (True, False))
+    assert copying.tokens(SOURCES[0], text) == [7, 2, 3, 4, 11, 5]
+    assert copying.text(SOURCES[0], [7, 2, 3, 4, 11, 5, END]) == text
+    assert plain.tokens(SOURCES[0], text) == [UNKNOWN, 2, 3, 4, UNKNOWN, 5]
 
 
 def batch(network, rows):
-    sources = [VOCABULARY.read(SOURCES[i]) for i in rows]
-    outputs = []
-    for i, source in zip(rows, sources, strict=True):
-        copies = dict(zip(SOURCES[i].words, source.copies, strict=True))
-        outputs.append(VOCABULARY.outputs(TARGETS[i], copies if network.shape.copy else {}))
-    return network.encode(sources), network.padded(outputs)
+    sources = {i: VOCABULARY.read(SOURCES[i]) for i in rows}
+    outputs = [model_of(network).outputs(TARGETS[i], SOURCES[i], sources[i]) for i in rows]
+    return network.encode(list(sources.values())), network.padded(outputs)
 
 
 @pytest.mark.parametrize(("encoder", "decoder"), list(itertools.product(ENCODERS, DECODERS)))

@@ -79,13 +79,13 @@ def read_parallel(
 def _input_field(
     records: Records, roles: Mapping[str, str], wanted: Sequence[str]
 ) -> tuple[str, str]:
-    """Its role and its name. A table comes before a source."""
+    """Its role and its name. A source comes before a table, as it does for `generate`."""
     if fields.is_bare(records):
         return "source", BARE
     for role, name in roles.items():
         return role, records.require(name, f"--{role}-field")
     taken = set(map(records.find, wanted))
-    names = (*vocabulary.ROLES["table"], *vocabulary.ROLES["source"], "document", "text")
+    names = (*vocabulary.ROLES["source"], *vocabulary.ROLES["table"], "document", "text")
     free = (field for field in dict.fromkeys(records.among(names)) if field not in taken)
     found = [field for field in free if any(records.column(field))]
     if not found:
@@ -98,7 +98,8 @@ def _input_field(
             f"{records.name}: the inputs were taken from the field {quoted(found[0])}, not from "
             f"{quoted(rivals[0])}. --source-field or --table-field names them."
         )
-    return "table" if plain(found[0]) in vocabulary.ROLES["table"] else "source", found[0]
+    tabular = {*vocabulary.ROLES["table"]} - {*vocabulary.MEANING}
+    return "table" if plain(found[0]) in tabular else "source", found[0]
 
 
 def _outputs(file: File, wanted: Sequence[str], taken: Sequence[str]) -> Sequence[Any]:

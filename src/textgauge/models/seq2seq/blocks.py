@@ -16,7 +16,7 @@ def positions(start: int, inputs: Tensor) -> Tensor:
     _, length, size = inputs.shape
     rates = 10000 ** -(torch.arange(0, size, 2, device=inputs.device) / size)
     angles = torch.arange(start, start + length, device=inputs.device)[:, None] * rates
-    return torch.cat([angles.sin(), angles.cos()], dim=-1)
+    return torch.cat([angles.sin(), angles.cos()], dim=-1).to(inputs.dtype)
 
 
 class Dropout(nn.Dropout):

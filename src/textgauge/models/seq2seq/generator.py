@@ -16,8 +16,8 @@ from textgauge.models.folder import ModelFolder
 from textgauge.models.seq2seq.network import Network, State
 from textgauge.models.seq2seq.prototypes import Prototypes
 from textgauge.models.seq2seq.shape import Shape
-from textgauge.models.seq2seq.tokens import LONGEST, Input, Source, linearise
-from textgauge.models.seq2seq.vocabulary import END, Vocabulary
+from textgauge.models.seq2seq.tokens import LONGEST, Input, Source, kind_of, linearise, split
+from textgauge.models.seq2seq.vocabulary import END, UNKNOWN, Numbered, Vocabulary
 
 _PROTOTYPES: Final = "prototypes.json"
 
@@ -29,7 +29,10 @@ class Seq2Seq:
     prototypes: Prototypes | None
     #: A little more than its longest training output.
     default_limit: int
+    #: The kinds of input that it was trained on: "text", "table" or both.
+    reads: Sequence[str]
     revision: str = ""
+    warnings: Sequence[str] = ()
 
     @classmethod
     def read(cls, folder: ModelFolder, dropout: float = 0.0) -> Self:
@@ -45,6 +48,7 @@ class Seq2Seq:
                 vocabulary=vocabulary,
                 prototypes=_prototypes(folder),
                 default_limit=config["limit"],
+                reads=config["reads"],
                 revision=folder.revision,
             )
         except (KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
@@ -54,6 +58,7 @@ class Seq2Seq:
         return {
             "shape": asdict(self.network.shape),
             "limit": self.default_limit,
+            "reads": self.reads,
             "writable": self.vocabulary.writable,
             "words": self.vocabulary.words,
         }
@@ -65,6 +70,11 @@ class Seq2Seq:
 
     def prepare(self, source: Input) -> Source:
         own = linearise(source)
+        if (kind := kind_of(source)) not in self.reads and len(own.words) > 2:
+            raise InputError(
+                f"this is a {kind}, and the model was trained on {self.reads[0]}s. Give inputs "
+                "like its own; name[X], area[Y] counts as a table."
+            )
         if len(own.words) > LONGEST:
             raise InputError(
                 f"it has {len(own.words):,} tokens, and the model reads at most {LONGEST:,}. "
@@ -95,8 +105,23 @@ class Seq2Seq:
         memory = state.memory
         first = torch.full_like(memory.words[:, 0], END)
         return Problem(
-            step=step, state=state, first=first, ends=(END,), limit=limit, source_mask=memory.real
+            step=step,
+            state=state,
+            first=first,
+            ends=(END,),
+            banned=(UNKNOWN,),
+            limit=limit,
+            source_mask=memory.real,
         )
+
+    def outputs(self, target: Sequence[str], source: Source, numbered: Numbered) -> list[int]:
+        """Those that spell a target and end it."""
+        copy = self.network.shape.copy
+        copies = dict(zip(source.words, numbered.copies, strict=True)) if copy else {}
+        return [*(copies.get(word) or self.vocabulary.written(word) for word in target), END]
+
+    def tokens(self, prepared: Source, text: str) -> list[int]:
+        return self.outputs(split(text), prepared, self.vocabulary.read(prepared))[:-1]
 
     def text(self, prepared: Source, tokens: Sequence[int]) -> str:
         return self.vocabulary.text(tokens, prepared)

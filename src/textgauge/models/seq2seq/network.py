@@ -80,9 +80,9 @@ class Network(nn.Module):
     def __init__(self, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0) -> None:
         super().__init__()
         size = shape.size
-        self.shape, self.writable, self.unknown = shape, vocabulary.writable, vocabulary.unknown
+        self.shape, self.writable = shape, vocabulary.writable
         # One table serves the source, the output so far and the softmax.
-        self.embedding = nn.Parameter(torch.randn(self.unknown + 1, size) / math.sqrt(size))
+        self.embedding = nn.Parameter(torch.randn(len(vocabulary.words), size) / math.sqrt(size))
         self.bias = nn.Parameter(torch.zeros(self.writable))
         self.dropout = Dropout(dropout)
         self.encoder, self.decoder = Encoder(shape, dropout), Decoder(shape, dropout)
@@ -118,7 +118,7 @@ class Network(nn.Module):
         attention, covered = None, state.covered
         if self.shape.attention:
             attention, covered = self._attend(states, memory, covered)
-            states = torch.cat([states, attention @ memory.states], dim=-1)
+            states = torch.cat([states, attention.to(states.dtype) @ memory.states], dim=-1)
         return self._predict(states, attention, memory), state._replace(
             pasts=pasts, covered=covered
         )
@@ -129,8 +129,7 @@ class Network(nn.Module):
         return prediction
 
     def _embed(self, words: Tensor) -> Tensor:
-        known = torch.where(words == NOTHING, self.unknown, words)
-        return functional.embedding(known, self.embedding) * math.sqrt(self.shape.size)
+        return functional.embedding(words.clamp(min=0), self.embedding) * math.sqrt(self.shape.size)
 
     def _attend(self, states: Tensor, memory: Memory, covered: Tensor) -> tuple[Tensor, Tensor]:
         scores = self.query(states) @ memory.states.transpose(1, 2) / math.sqrt(self.shape.size)

@@ -75,6 +75,10 @@ def as_input(given: Input) -> Input:
     return (meaning_table(given.strip()) or given) if isinstance(given, str) else given
 
 
+def kind_of(given: Input) -> str:
+    return "text" if isinstance(as_input(given), str) else "table"
+
+
 def linearise(given: Input) -> Source:
     """Each value follows a marker of its attribute, in the order given.
 

@@ -1,7 +1,7 @@
 """Tokens as numbers. Each input extends the words that can be written with its own."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Final, NamedTuple, Self
@@ -10,7 +10,9 @@ from textgauge.models.seq2seq.tokens import Source, is_marker, join
 
 #: It ends an output, and stands before its first word.
 END: Final = 0
-#: In place of a number: padding, a marker that cannot be copied, or a word that cannot be written.
+#: It stands for every other word. The model learns its probability, but never writes it.
+UNKNOWN: Final = 1
+#: In place of a number: padding, or the copy of a marker.
 NOTHING: Final = -1
 
 
@@ -26,7 +28,7 @@ class Numbered(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    #: The end, then the other words that can be written, then those that are only read.
+    #: Those two, then the other words that can be written, then those that are only read.
     words: Sequence[str]
     writable: int
 
@@ -40,13 +42,9 @@ class Vocabulary:
             counts = Counter(word for text in texts for word in dict.fromkeys(text))
             return [word for word, count in counts.most_common(most) if count >= least]
 
-        written = ["", *common(targets)]
+        written = ["[[end]]", "[[unknown]]", *common(targets)]
         read = common(source.words + source.roles for source in sources)
         return cls(list(dict.fromkeys([*written, *read])), len(written))
-
-    @property
-    def unknown(self) -> int:
-        return len(self.words)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -54,22 +52,17 @@ class Vocabulary:
 
     def read(self, source: Source, hidden: Collection[str] = ()) -> Numbered:
         """`hidden` words are taken to be unknown."""
-        numbers, unknown = self.numbers, self.unknown
-        words = [unknown if word in hidden else numbers.get(word, unknown) for word in source.words]
-        copies = [
-            number
-            if number < self.writable
-            else NOTHING
-            if is_marker(word)
-            else self.writable + source.words.index(word)
-            for word, number in zip(source.words, words, strict=True)
-        ]
-        return Numbered(words, [numbers.get(role, unknown) for role in source.roles], copies)
-
-    def outputs(self, target: Sequence[str], copies: Mapping[str, int]) -> list[int]:
-        """The outputs that spell a target and end it, given those that copying can give."""
-        known = (copies.get(word) or self._written(word) for word in target)
-        return [*known, END]
+        numbers = self.numbers
+        words = [UNKNOWN if word in hidden else numbers.get(word, UNKNOWN) for word in source.words]
+        copies = []
+        for word, number in zip(source.words, words, strict=True):
+            if UNKNOWN < number < self.writable:
+                copies.append(number)
+            else:
+                copies.append(
+                    NOTHING if is_marker(word) else self.writable + source.words.index(word)
+                )
+        return Numbered(words, [numbers.get(role, UNKNOWN) for role in source.roles], copies)
 
     def text(self, outputs: Iterable[int], source: Source) -> str:
         return join(
@@ -80,6 +73,7 @@ class Vocabulary:
             ]
         )
 
-    def _written(self, word: str) -> int:
-        number = self.numbers.get(word, self.unknown)
-        return number if number < self.writable else NOTHING
+    def written(self, word: str) -> int:
+        """The output that gives this word without copying."""
+        number = self.numbers.get(word, UNKNOWN)
+        return number if number < self.writable else UNKNOWN

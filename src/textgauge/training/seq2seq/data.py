@@ -58,6 +58,12 @@ class PairFiles(ParallelReading):
         elif dev_share and len(items := pairs.train) >= _FEWEST_TO_SPLIT:
             parts = held_out(np.arange(len(items)), dev_share, seed)
             pairs.train, pairs.dev = ([items[i] for i in part] for part in parts)
+        texts = [item.place for item in pairs.train if isinstance(item.given, str)]
+        if 0 < len(texts) < len(pairs.train) / 2:
+            pairs.warn(
+                f"Most inputs are tables, but {len(texts):,} could be read only as text "
+                f"({listed(texts, 2)})."
+            )
         if pairs.count < _FEW_PAIRS:
             pairs.warn(
                 f"Training has only {counted(pairs.count, 'pair')}. A useful generator needs "

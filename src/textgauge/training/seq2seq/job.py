@@ -81,5 +81,5 @@ def _unwritable(task: "TeacherForcing") -> list[str]:
     )
     return [
         f"{share:.0%} of the tokens of the training outputs are words that the model can neither "
-        f"write nor copy, and it will leave such words out. {remedy} to keep more."
+        f"write nor copy, so it will put others in their place. {remedy} to keep more."
     ]

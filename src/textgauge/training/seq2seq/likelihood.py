@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from textgauge.decoding.sampling import greedy
+from textgauge.errors import InputError
 from textgauge.models.batches import in_batches
 from textgauge.models.seq2seq.blocks import Dropout
 from textgauge.models.seq2seq.generator import Seq2Seq
@@ -77,17 +78,15 @@ class TeacherForcing(Task[Indices]):
         self, examples: Sequence[Example], random: np.random.Generator | None = None
     ) -> tuple[list[Numbered], Tensor]:
         """Their sources and outputs. With `random`, some words can be had only by copying."""
-        vocabulary, copy = self.model.vocabulary, self.network.shape.copy
         sources, outputs = [], []
         for example in examples:
             source, hidden = example.source, set()
-            if copy and random is not None:
+            if self.network.shape.copy and random is not None:
                 shared = sorted(set(source.words).intersection(example.target))
                 draws = zip(shared, random.random(len(shared)), strict=True)
                 hidden = {word for word, draw in draws if draw < self.settings.hide}
-            sources.append(vocabulary.read(source, hidden))
-            copies = dict(zip(source.words, sources[-1].copies, strict=True)) if copy else {}
-            outputs.append(vocabulary.outputs(example.target, copies))
+            sources.append(self.model.vocabulary.read(source, hidden))
+            outputs.append(self.model.outputs(example.target, source, sources[-1]))
         return sources, self.network.padded(outputs)
 
     def precision(self) -> Any:
@@ -122,7 +121,7 @@ class TeacherForcing(Task[Indices]):
         return [self.model.text(s, own[0].tokens) for s, own in zip(sources, found, strict=True)]
 
     def _held_out_loss(self) -> float:
-        """For a token that the model can write."""
+        """For a token, in nats."""
 
         def sums(rows: Sequence[int]) -> Any:
             sources, outputs = self.numbered([self.dev[i] for i in rows])
@@ -134,8 +133,14 @@ class TeacherForcing(Task[Indices]):
         return float(total / count)
 
     def _examples(self, items: Sequence[Item]) -> list[Example]:
-        sources = zip(items, (self.model.prepare(item.given) for item in items), strict=True)
-        return [Example(item, source, own) for item, source in sources for own in item.targets]
+        examples = []
+        for item in items:
+            try:
+                source = self.model.prepare(item.given)
+            except InputError as error:
+                raise InputError(f"{item.place}: {error}") from None
+            examples += [Example(item, source, target) for target in item.targets]
+        return examples
 
 
 def repeated_attention(found: Prediction, outputs: Tensor) -> Tensor:

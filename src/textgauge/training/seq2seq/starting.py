@@ -8,7 +8,8 @@ from textgauge.models.seq2seq.generator import Seq2Seq
 from textgauge.models.seq2seq.network import Network
 from textgauge.models.seq2seq.prototypes import Prototypes, most_typical
 from textgauge.models.seq2seq.shape import Shape
-from textgauge.models.seq2seq.vocabulary import Vocabulary
+from textgauge.models.seq2seq.tokens import kind_of
+from textgauge.models.seq2seq.vocabulary import UNKNOWN, Vocabulary
 from textgauge.training.seq2seq.data import Pairs
 from textgauge.training.seq2seq.settings import Seq2SeqSettings
 
@@ -31,7 +32,7 @@ def new_model(shape: Shape, pairs: Pairs, settings: Seq2SeqSettings) -> Seq2Seq:
     targets = [target for item in pairs.train for target in item.targets]
     repeated = [own for own, item in zip(sources, pairs.train, strict=True) for _ in item.targets]
     vocabulary = Vocabulary.learn(repeated, targets, settings.min_count, settings.vocabulary)
-    if vocabulary.writable == 1 and not shape.copy:
+    if vocabulary.writable == UNKNOWN + 1 and not shape.copy:
         raise InputError(
             f"No word is in {settings.min_count} outputs, so the model could write none. Lower "
             "--min-count, or give more pairs."
@@ -41,5 +42,9 @@ def new_model(shape: Shape, pairs: Pairs, settings: Seq2SeqSettings) -> Seq2Seq:
         network = Network(shape, vocabulary, settings.dropout)
     limit = 10 + max(map(len, targets)) * 5 // 4
     return Seq2Seq(
-        network=network, vocabulary=vocabulary, prototypes=prototypes, default_limit=limit
+        network=network,
+        vocabulary=vocabulary,
+        prototypes=prototypes,
+        default_limit=limit,
+        reads=sorted({kind_of(item.given) for item in pairs.train}),
     )
