@@ -11,7 +11,7 @@ The names in `__all__` are the public interface. The modules below this one are 
 from textgauge._version import __version__
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
-from textgauge.generation.api import generate
+from textgauge.generation.api import generate, sweep
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
 from textgauge.rewards.api import reward
@@ -52,5 +52,6 @@ __all__ = [
     "reward",
     "score",
     "study_results",
+    "sweep",
     "train",
 ]

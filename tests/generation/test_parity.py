@@ -1,4 +1,4 @@
-"""Greedy and beam search against transformers' `generate`, and log-probabilities against its loss."""
+"""Searches against transformers' `generate`, and log-probabilities against its loss."""
 
 import os
 from functools import cache

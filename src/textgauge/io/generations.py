@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from textgauge.corpus import Table
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.content import decode, read_content, shown
+from textgauge.io.content import decode, head, read_blocks, read_content, shown
 from textgauge.io.files import AnyPath, replacing
 from textgauge.io.rows import Records
 from textgauge.validation import as_table
@@ -76,7 +76,8 @@ def marks_generations(text: str) -> bool:
 def is_generations(path: AnyPath) -> bool:
     if not os.path.isfile(path):  # noqa: PTH113 (a pipe must not be read twice)
         return False
-    return marks_generations(read_content(path)[:4096].decode("utf-8-sig", "replace"))
+    start = head(read_blocks(path), 4096)
+    return marks_generations(start.decode(json.detect_encoding(start), "replace"))
 
 
 def read_generations(path: AnyPath) -> tuple[Generated, ...]:

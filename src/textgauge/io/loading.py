@@ -83,9 +83,12 @@ class Loader:
         Otherwise the file is lines, and this is a warning if they look like records, or nothing.
         """
         from textgauge.io.fields import is_bare, sure_reference_fields
+        from textgauge.io.generations import marks_generations
         from textgauge.io.rows import plain
         from textgauge.io.vocabulary import is_usual, names_text
 
+        if marks_generations(head(content, 4096).decode("utf-8-sig", "replace")):
+            return self._parse(content, name, "json")
         format = apparent_format(first)
         cells = (
             re.findall(r'"([^"]*)"\s*:', first) if format == "json" else re.split("[\t,;]", first)

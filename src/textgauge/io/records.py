@@ -6,6 +6,7 @@ from textgauge.errors import InputError
 from textgauge.io.content import decode_blocks, head, joined, read_content, shown
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import apparent_format, format_of
+from textgauge.io.generations import as_records, marks_generations, parse_generations
 from textgauge.io.rows import Records, plain
 from textgauge.io.vocabulary import is_usual
 
@@ -54,7 +55,9 @@ def parse_records(
     if not any(piece.strip() for piece in text):
         raise InputError(f"{name} is empty, so there are no segments to score.")
     format = format or apparent_format(head(text, 4096))
-    if format in ("json", "jsonl"):
+    if format in ("json", "jsonl") and marks_generations(head(text, 4096)):
+        records = as_records(parse_generations(joined(text, name), name), name)
+    elif format in ("json", "jsonl"):
         from textgauge.io.json_records import json_records
 
         records = json_records(text, name, expected, lines=format == "jsonl")
