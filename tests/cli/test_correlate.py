@@ -398,5 +398,9 @@ def test_records_may_say_that_lower_is_better(cli, write, tmp_path):
         asked = "-m", "chrf", "--rating", rating, "--samples", "100", "--format", "json"
         told = cli("correlate", plain, *asked, *flags).json
         assert cli("correlate", marked, *asked).json["settings"] == told["settings"]
+    asked = "--rating", "omissions", "--samples", "100", "--format", "json"
+    assert cli("score", marked, "-m", "chrf", "-o", tmp_path / "run.tg").status == 0
+    for inputs in ([tmp_path / "run.tg"], [plain, "-m", "chrf", "--ratings", marked]):
+        assert cli("correlate", *inputs, *asked).json["settings"]["lower"] == ["omissions"]
     assert cli("report", marked, "-m", "chrf", "-o", tmp_path / "r.html").status == 0
     assert "Lower is better for omissions" in (tmp_path / "r.html").read_text(encoding="utf-8")

@@ -144,7 +144,8 @@ def test_a_terminal_gets_a_progress_bar_on_long_work(files):
         "from textgauge.cli import main; main()"
     )
     ours, theirs = os.openpty()
-    command = [sys.executable, "-c", program, "score", *files]
+    # These two take a pass each, and a bar shows only while there is work left.
+    command = [sys.executable, "-c", program, "score", *files, "-m", "bleu,chrf:normalize=NFC"]
     done = subprocess.run(
         command, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}
     )

@@ -10,7 +10,6 @@ from textgauge.cli.inputs import Command
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.errors import InputError
-from textgauge.io.directions import marked_lower
 from textgauge.io.pairs import read_pairs
 from textgauge.io.run_files import is_run
 from textgauge.results import Table
@@ -22,7 +21,7 @@ from textgauge.run.run import contents
 from textgauge.run.sampling import SEED
 from textgauge.stats.correlation import Coefficient
 from textgauge.study.files.recognition import holds_judgements
-from textgauge.study.sheets import falling, sheet_of
+from textgauge.study.sheets import sheet_of
 
 
 def _choice(flag: str, choices: object, help: str) -> Callable[[Command], Command]:
@@ -93,17 +92,13 @@ def correlate(
         run = run_metrics([pairs], metrics, job.threads, job.lang)
         result = correlate_pairs(contents(run), settings)
     else:
-        study = job.study if ratings is None else None
         given: procedure.Source = ratings
         if ratings and holds_judgements(ratings):
             from textgauge.study.files.columns import Reading
             from textgauge.study.loading import Source
 
             reading = Reading(fields={"item": join} if join else {})
-            given = sheet_of(study := Source(paths=[ratings], names=rating, reading=reading).load())
-        rated = [ratings] if ratings else () if saved else job.inputs.hypotheses
-        lower = falling(study, rating) if study else marked_lower(rated, rating)
-        settings = replace(settings, lower=(*settings.lower, *lower))
+            given = sheet_of(Source(paths=[ratings], names=rating, reading=reading).load())
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
         run = run_metrics(job.corpora(), {}, job.threads) if unscored else job.run()
         result = procedure.correlate(

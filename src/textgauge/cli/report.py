@@ -8,7 +8,6 @@ import click
 from textgauge.cli.compare import comparison_options
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit
-from textgauge.io.directions import marked_lower
 from textgauge.report.writing import Targets
 from textgauge.results import JSON_FORMAT, Table
 from textgauge.run.compare.records import Settings
@@ -71,8 +70,6 @@ def report(
     read = (*job.inputs.references, *filter(None, [ratings]))
     check_targets(replace(job.inputs, references=read), output, export_sample)
     about_ratings = {name: options.pop(name) for name in ("item", "raters", "lower", "exclude")}
-    marked = marked_lower([ratings] if ratings else job.inputs.hypotheses)
-    about_ratings["lower"] += tuple(marked)
     correlation = CorrelationSettings(**about_ratings)
     targets, settings = Targets(output, plots, export_sample), Settings(**options)
     choices = Choices(title, by or None, highlight, sample_size, correlation, job.threads)

@@ -28,6 +28,8 @@ class Part:
     keyed: bool = False
     #: The fields that `ids`, `sources` and `documents` were read from.
     origins: Mapping[str, str] = field(default_factory=dict)
+    #: The ratings that its file marks as better when lower.
+    lower_is_better: tuple[str, ...] = ()
 
     def select(self, rows: Sequence[int]) -> Self:
         return replace(

@@ -90,4 +90,5 @@ def _corpus(group: Mapping[str, Part], warnings: Sequence[str]) -> Corpus:
         {name: own for name, part in group.items() if (own := _family(part, prefix))}
         for prefix in ("ratings/", "outside_scores/")
     )
-    return replace(corpus, ratings=ratings, outside_scores=scores)
+    lower = tuple(sorted({name for part in group.values() for name in part.lower_is_better}))
+    return replace(corpus, ratings=ratings, outside_scores=scores, lower_is_better=lower)

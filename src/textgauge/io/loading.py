@@ -68,10 +68,12 @@ class Loader:
         return Lines(name, lines, doubt)
 
     def _parse(self, content: Sequence[bytes], name: str, format: str | None) -> "Records":
+        from textgauge.io.footers import without_footer
         from textgauge.io.records import parse_records
 
         own = self.inputs
-        return parse_records(content, name, format, own.named_fields, own.encoding, own.sheet)
+        records = parse_records(content, name, format, own.named_fields, own.encoding, own.sheet)
+        return without_footer(records)
 
     def _kept(self, records: "Records") -> "Records":
         self.records.append(records)

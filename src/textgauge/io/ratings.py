@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import values, vocabulary
 from textgauge.io.content import decode, read_content, shown
+from textgauge.io.directions import marked_lower
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import format_of
 from textgauge.io.records import parse_records
@@ -51,6 +52,8 @@ class Sheet:
     warnings: Sequence[str] = ()
     #: Whether there is nothing but the numbers, so that their order is all there is to go by.
     bare: bool = True
+    #: The columns that the file marks as better when lower.
+    lower_is_better: Sequence[str] = ()
 
 
 def read_sheet(
@@ -121,7 +124,8 @@ def read_sheet(
         others = [f for f in free if not (OF_RATER.search(plain(f)) or is_numeric(records, f))]
         note_mixed_rows(records, others, list(zip(owners, segments, names or blank, strict=True)))
     by_line = plain(segment or "") in LINE
-    return Sheet(name, columns, by_line, records.warnings, bare=len(records.fields) == 1)
+    bare = len(records.fields) == 1
+    return Sheet(name, columns, by_line, records.warnings, bare, marked_lower(records))
 
 
 def note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:

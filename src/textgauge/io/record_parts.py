@@ -12,6 +12,7 @@ from typing import Any
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import fields, values, vocabulary
 from textgauge.io.alignment import Part, check_distinct
+from textgauge.io.directions import marked_lower
 from textgauge.io.lines import without_sentence_marks
 from textgauge.io.missing import note_missing, without_missing
 from textgauge.io.options import Inputs
@@ -80,7 +81,7 @@ def system_parts(
     system = _role_field(records, inputs, "system", taken)
     taken |= {*records.among(vocabulary.ROLES["system"]), *filter(None, [system])}
     columns |= _judgements(records, taken) | _descriptions(records, inputs, taken)
-    whole = _part(records, columns, key, inputs)
+    whole = replace(_part(records, columns, key, inputs), lower_is_better=marked_lower(records))
 
     remedy = " If the field does not name systems, turn it off with --field system=."
     names: Sequence[str | None]

@@ -1,7 +1,5 @@
 """A study's ratings in the form that joins them to the outputs of a run."""
 
-from collections.abc import Sequence
-
 from textgauge.io.ratings import Judgement, Sheet
 from textgauge.study.judgements import Ratings
 from textgauge.study.values import observations, require_ratings
@@ -15,13 +13,12 @@ def numbers_by_output(ratings: Ratings, question: str) -> dict[tuple[str, str], 
     return found
 
 
-def falling(ratings: Ratings, names: Sequence[str] = ()) -> list[str]:
-    """Those of these ratings, or of all, that are better when lower."""
-    wanted = {name.casefold() for name in names or ratings.questions}
+def falling(ratings: Ratings) -> list[str]:
+    """The ratings that are better when lower."""
     return [
         name
         for name, question in ratings.questions.items()
-        if not question.higher_is_better and name.casefold() in wanted and ratings.counted(name)
+        if not question.higher_is_better and ratings.counted(name)
     ]
 
 
@@ -36,4 +33,5 @@ def sheet_of(ratings: Ratings) -> Sheet:
         for name in ratings.questions
     }
     by_line = all(str(item.line) == key for key, item in ratings.items.items())
-    return Sheet(ratings.name, {k: v for k, v in columns.items() if v}, by_line, ratings.warnings)
+    rated = {name: own for name, own in columns.items() if own}
+    return Sheet(ratings.name, rated, by_line, ratings.warnings, lower_is_better=falling(ratings))

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Final, Literal
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
@@ -26,6 +26,8 @@ class Given:
     #: By the score table's row and column.
     cells: dict[tuple[int, int], tuple[float, ...]] = field(default_factory=dict)
     systems: dict[int, tuple[float, ...]] = field(default_factory=dict)
+    #: Whether its source says so.
+    lower_is_better: bool = False
 
 
 def gather(
@@ -45,7 +47,8 @@ def gather(
             if _spelled(name, found) is None and (column := _of_tag(layout, name)).cells:
                 found[name] = column
         chosen = _chosen(names, found, kind, lambda: _fields_of_numbers(layout))
-        return {name: found[name] for name in chosen}
+        lower = [name for corpus in layout.corpora for name in corpus.lower_is_better]
+        return _directed({name: found[name] for name in chosen}, lower)
     if isinstance(source, str | os.PathLike):
         default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
         sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
@@ -53,7 +56,15 @@ def gather(
         sheet = source if isinstance(source, Sheet) else _of_python(layout, kind, source)
     warnings += sheet.warnings
     chosen = _chosen(names, sheet.columns, kind)
-    return {name: _joined(layout, sheet, sheet.columns[name], warnings) for name in chosen}
+    found = {name: _joined(layout, sheet, sheet.columns[name], warnings) for name in chosen}
+    return _directed(found, sheet.lower_is_better)
+
+
+def _directed(found: Mapping[str, Given], lower: Sequence[str]) -> dict[str, Given]:
+    return {
+        name: replace(given, lower_is_better=_spelled(name, lower) is not None)
+        for name, given in found.items()
+    }
 
 
 def _spelled(name: str, known: Iterable[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,9 @@ def correlate(
         found = gather(layout, "score", outside, outside_names, join, warnings)
         others = {f"{n} (outside)" if n in scored.metrics else n: own for n, own in found.items()}
     lower = _lower(settings.lower, [*given, *others])
+    marked = [name for name, own in (given | others).items() if own.lower_is_better]
+    settings = replace(settings, lower=(*settings.lower, *(n for n in marked if n not in lower)))
+    lower.update(marked)
 
     metrics = [measures.of_metric(layout, key, settings.system_score) for key in scored.metrics]
     for name, own in others.items():

@@ -18,11 +18,6 @@ from textgauge.study.judgements import Kind
 ACROSS: Final = ("ratings", "raters", "systems")
 #: The parts of a pattern for the columns' names, and the role of each.
 PLACEHOLDERS: Final = {"item": "item", "system": "system", "rater": "rater", "rating": "question"}
-#: Names of columns and rows that are worked out from the others.
-SUMMARIES: Final = (
-    *("mean", "average", "avg", "median", "total", "sum", "grandtotal"),
-    *("sd", "std", "stdev", "stddev", "variance", "count", "diff", "difference"),
-)
 
 PERSON: Final = "rater|annotator|worker|judge|evaluator|participant|coder|reviewer|assessor|user"
 _RATERS: Final = [who + end for who in PERSON.split("|") for end in ("", "id", "name", "s", "ids")]

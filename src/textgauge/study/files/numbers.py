@@ -8,8 +8,9 @@ from typing import Any, Final
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
+from textgauge.io.footers import SUMMARIES
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, SUMMARIES, TRUTHS, identifies
+from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, TRUTHS, identifies
 from textgauge.study.files.presence import read_presence
 from textgauge.study.files.rows import Rows
 from textgauge.study.judgements import Question

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Final
 
 from textgauge.errors import InputError, listed, quoted
-from textgauge.io import values, vocabulary
+from textgauge.io import footers, values, vocabulary
 from textgauge.io.rows import Records, plain
-from textgauge.study.files.columns import PLACEHOLDERS, ROLES, SUMMARIES, Columns, identifies
+from textgauge.study.files.columns import PLACEHOLDERS, ROLES, Columns, identifies
 from textgauge.study.files.preferences import COMPARING
 
 #: sys1, quality_2, model_a, score_left.
@@ -27,25 +27,7 @@ def selected(records: Records, rows: Sequence[int]) -> Records:
 
 
 def without_summaries(records: Records) -> Records:
-    """A spreadsheet may end in rows of means or totals, which say so in their id or first cell."""
-    ids = records.among(ROLES["item"])[:1]
-
-    def label(row: int) -> str:
-        cells = (*map(records.rows[row].get, ids), *records.rows[row].values())
-        return next(filter(None, map(values.label, cells)), "")
-
-    end = len(records.rows)
-    while end > 1 and plain(label(end - 1)) in SUMMARIES:
-        end -= 1
-    # A word that opens earlier rows too is the name of a system or of a rating.
-    if end == len(records.rows) or label(end) in map(label, range(end)):
-        return records
-    kept = selected(records, range(end))
-    kept.warnings.append(
-        f"{records.place(end)}: from {quoted(label(end))} on, the rows were taken to sum up the "
-        "others, and did not count."
-    )
-    return kept
+    return footers.without_summaries(records, records.among(ROLES["item"])[:1])
 
 
 def one_hot_joined(records: Records, pattern: str) -> Records:

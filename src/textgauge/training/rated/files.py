@@ -112,11 +112,12 @@ class _Reader:
 
     def rows(self, inputs: Inputs, ratings: str | None, where: Sequence[str]) -> list[Row]:
         names = [self.rating] if self.rating else []
-        corpora, sheet, falling = open_rated(inputs, ratings, names, self.files.join)
+        corpora, sheet = open_rated(inputs, ratings, names, self.files.join)
         self.warn(*(w for c in corpora for w in c.warnings if not w.endswith(_OF_COMPARISON)))
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
-        self.falling.update(name.casefold() for name in falling)
         self.rating, given = self._ratings(layout := Layout(unscored, ()), sheet, names)
+        if given.lower_is_better:
+            self.falling.add(self.rating.casefold())
         if given.systems:
             raise InputError(
                 f"The rating {quoted(self.rating)} is of whole systems. Training needs a rating "

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
-from textgauge.io.directions import marked_lower
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.ratings import Sheet
 from textgauge.io.run_files import is_run
@@ -15,36 +14,32 @@ from textgauge.study.corpora import corpora_of
 from textgauge.study.files.columns import Reading
 from textgauge.study.files.recognition import holds_judgements
 from textgauge.study.loading import Source, load_ratings
-from textgauge.study.sheets import falling, sheet_of
+from textgauge.study.sheets import sheet_of
 
 
 class Opened(NamedTuple):
     corpora: Sequence[Corpus]
     #: None if the corpora hold the ratings.
     ratings: Sheet | str | None
-    #: The ratings that a study, or its export, says are better when lower.
-    lower: Sequence[str]
 
 
 def open_rated(
     inputs: Inputs, ratings: str | None, names: Sequence[str], join: str | None
 ) -> Opened:
-    paths, study = inputs.hypotheses, None
+    paths = inputs.hypotheses
     if saved := next(filter(is_run, paths), None):
         _check_alone(inputs, saved, "a saved run")
         corpora: Sequence[Corpus] = storage.load(saved).corpora
     elif judged := next(filter(holds_judgements, paths), None):
         _check_alone(replace(inputs, hypotheses=(judged,)), judged, "a study")
-        corpora = corpora_of(study := load_ratings(paths))
+        corpora = corpora_of(load_ratings(paths))
     else:
         corpora = read_inputs(replace(inputs, rater_lists=True))
-    if ratings is None:
-        return Opened(corpora, None, falling(study) if study else marked_lower(paths))
-    if not holds_judgements(ratings):
-        return Opened(corpora, ratings, marked_lower([ratings]))
+    if ratings is None or not holds_judgements(ratings):
+        return Opened(corpora, ratings)
     reading = Reading(fields={"item": join} if join else {})
     study = Source(paths=[ratings], names=names, reading=reading).load()
-    return Opened(corpora, sheet_of(study), falling(study))
+    return Opened(corpora, sheet_of(study))
 
 
 def _check_alone(inputs: Inputs, path: str, what: str) -> None:
