@@ -24,6 +24,8 @@ Protocol = Literal[
 ]
 #: Those that show several outputs together, and whose answer is an order.
 COMPARATIVE: Final = ("pairwise", "best_worst", "ranking")
+#: Those whose number is worked out from the answer, so that its range and direction are known.
+DERIVED: Final = (*COMPARATIVE, "mqm", "pyramid")
 
 #: Why an output was shown. Only ordinary judgements count towards a system's score.
 Kind = Literal[

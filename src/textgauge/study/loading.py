@@ -11,7 +11,7 @@ from textgauge.study.files.archive import read_archive
 from textgauge.study.files.columns import Reading
 from textgauge.study.files.outside import read_outside
 from textgauge.study.files.recognition import is_archive
-from textgauge.study.judgements import COMPARATIVE, Exclusion, Question, Ratings
+from textgauge.study.judgements import DERIVED, Exclusion, Question, Ratings
 from textgauge.study.mqm import weight_key
 from textgauge.study.pooling import pooled
 from textgauge.study.quality import FAILED, rater_quality, with_verdicts
@@ -63,7 +63,7 @@ class Source:
     def _restated(self, study: Ratings, wanted: Sequence[str], lower: Sequence[str]) -> Ratings:
         def restated(question: Question) -> Question:
             if question.name in lower:
-                if question.protocol in (*COMPARATIVE, "mqm", "pyramid"):
+                if question.protocol in DERIVED:
                     raise InputError(
                         f"--lower is for numbers, and {quoted(question.name)} is a "
                         f"{question.protocol} question, whose direction is known."

@@ -129,12 +129,12 @@ class Columns:
         size, first = len(self.records.rows), self.roles["item"]
         if len(set(self.labels(first))) < size or self.records.among(["ratings"]):
             return
-        who = [self.labels(self.roles.get(r)) for r in ("system", "rater", "question", "kind")]
+        who = self.combined("system", "rater", "question", "kind")
         for name in self.records.among(ROLES["item"]):
             ids = self.labels(name)
             if name in self.used or not all(ids) or len(set(ids)) == size:
                 continue
-            if len(set(zip(ids, *who, strict=True))) > 0.9 * size:  # a few may be repeats
+            if len(set(zip(ids, who, strict=True))) > 0.9 * size:  # a few may be repeats
                 self.roles["item"] = name
                 self.used.add(name)
             else:
@@ -181,6 +181,14 @@ class Columns:
         """Empty where there is none. pandas writes 7 as 7.0 in a column with gaps."""
         found = map(values.label, self.cells(name))
         return [text[:-2] if re.fullmatch(r"\d+\.0", text) else text for text in found]
+
+    def in_role(self, role: str) -> list[str]:
+        """The labels of the field that has this role; all empty if none has."""
+        return self.labels(self.roles.get(role))
+
+    def combined(self, *roles: str) -> list[tuple[str, ...]]:
+        """Each row's labels in these roles."""
+        return list(zip(*map(self.in_role, roles), strict=True))
 
     def required(self, name: str) -> list[str]:
         values.labels(self.records, name)

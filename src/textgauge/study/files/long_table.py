@@ -9,11 +9,13 @@ from textgauge.io.vocabulary import JUDGEMENT_TABLE
 from textgauge.study.files.archive import check_judgement
 from textgauge.study.files.plain_data import as_json, from_json
 from textgauge.study.files.rows import Rows
-from textgauge.study.judgements import COMPARATIVE, Judgement, Question, Ratings
+from textgauge.study.judgements import COMPARATIVE, DERIVED, Judgement, Question, Ratings
 from textgauge.study.values import observations, values_of
 
 #: Those that hold JSON.
 _ANSWERS: Final = ("systems", "ranks", "spans", "present")
+#: The fields of a question that the column `scale` holds.
+_SCALE: Final = ("low", "high", "higher_is_better", "weights")
 _ORDER: Final = (
     *("study", "id", "system", "rater", "dimension", "value", "z", "protocol", "scale", "kind"),
     *("passed", "excluded", "seconds", "timestamp", "comment", *_ANSWERS, "hypothesis", "texts"),
@@ -23,12 +25,7 @@ _ORDER: Final = (
 def long_rows(ratings: Ratings) -> tuple[tuple[str, ...], Iterator[dict[str, Any]]]:
     """The order of the columns, and the rows. `z` is there for the reader, and is not read back."""
     reasons = {e.rater: e.reason or "yes" for e in ratings.exclusions}
-    z_scores: dict[tuple[str, str | None, float], float] = {}
-    for name, question in ratings.questions.items():
-        if question.protocol not in COMPARATIVE:
-            seen = observations(ratings, name)
-            own = zip(seen.rater, seen.value.tolist(), seen.z_scores().tolist(), strict=True)
-            z_scores |= {(name, seen.raters[k], value): z for k, value, z in own if k >= 0}
+    z_scores = _z_scores(ratings)
 
     def row(j: Judgement) -> dict[str, Any]:
         question, item = ratings.questions[j.question], ratings.items.get(j.item)
@@ -64,7 +61,15 @@ def long_rows(ratings: Ratings) -> tuple[tuple[str, ...], Iterator[dict[str, Any
     return _ORDER, map(row, ratings.judgements)
 
 
-_SCALE: Final = ("low", "high", "higher_is_better", "weights")
+def _z_scores(ratings: Ratings) -> dict[tuple[str, str | None, float], float]:
+    """By question, rater and value."""
+    found: dict[tuple[str, str | None, float], float] = {}
+    for name, question in ratings.questions.items():
+        if question.protocol not in COMPARATIVE:
+            seen = observations(ratings, name)
+            own = zip(seen.rater, seen.value.tolist(), seen.z_scores().tolist(), strict=True)
+            found |= {(name, seen.raters[k], value): z for k, value, z in own if k >= 0}
+    return found
 
 
 def is_long_table(records: Records) -> bool:
@@ -95,7 +100,7 @@ def read_long_table(rows: Rows) -> None:
         texts = held.pop("texts", None)
         given = {"item": "", "question": "", "systems": held.get("systems") or [*rows.system(i)]}
         answer = from_json(Judgement, held | given, place(i))
-        derived = question.protocol in (*COMPARATIVE, "mqm", "pyramid")
+        derived = question.protocol in DERIVED
         rows.add(
             i,
             question,

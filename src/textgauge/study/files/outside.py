@@ -1,20 +1,20 @@
 """Reads ratings from a table or a file of records, whatever its layout."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from textgauge.errors import InputError, listed, quoted
+from textgauge.errors import InputError
 from textgauge.io.content import read_content, shown
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import format_of
 from textgauge.io.records import parse_records
 from textgauge.io.rows import Records
 from textgauge.study.files import long_table
+from textgauge.study.files.cautions import note_namesakes, note_unread
 from textgauge.study.files.columns import ROLES, Columns, Reading
-from textgauge.study.files.numbers import note_unread, read_numbers
+from textgauge.study.files.numbers import read_numbers
 from textgauge.study.files.platforms import without_bookkeeping
 from textgauge.study.files.preferences import read_preferences
 from textgauge.study.files.reshaping import (
@@ -48,7 +48,7 @@ def read_outside(path: AnyPath, names: Sequence[str], reading: Reading) -> list[
         columns = by_pattern(columns, reading.pattern, names[0] if len(names) == 1 else "rating")
     elif (records := unfolded(columns)) is not columns.records:
         columns = Columns(records, reading)
-    studies = columns.labels(columns.roles.get("study"))
+    studies = columns.in_role("study")
     if len(set(studies)) == 1:
         return [_read(columns, names)]
     found = []
@@ -74,27 +74,8 @@ def _read(columns: Columns, names: Sequence[str]) -> Ratings:
             f"{records.name} holds no ratings. {records.contents()} Name the field that has them "
             "with --rating; if they are words, list them from worst to best with --labels."
         )
-    rows.warnings += _near_namesakes(rows)
+    note_namesakes(rows)
     return rows.ratings()
-
-
-def _near_namesakes(rows: Rows) -> Iterator[str]:
-    """Names that were typed by hand may differ by a slip."""
-    kinds = {
-        "systems": (system for j in rows.judgements for system in j.systems),
-        "raters": (j.rater for j in rows.judgements if j.rater),
-        "ratings": iter(rows.questions),
-    }
-    for kind, names in kinds.items():
-        alike: dict[str, list[str]] = {}
-        for name in dict.fromkeys(names):
-            key = unicodedata.normalize("NFKC", name).casefold().strip(". ")
-            alike.setdefault(key, []).append(quoted(name))
-        if twins := [" and ".join(own) for own in alike.values() if len(own) > 1]:
-            yield (
-                f"{rows.records.name}: {listed(twins, 3)} were taken to be different {kind}. If "
-                "they are one, spell them alike."
-            )
 
 
 def _unescape(records: Records) -> None:

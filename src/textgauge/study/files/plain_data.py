@@ -1,6 +1,10 @@
-"""The record's dataclasses to and from JSON values, with every type checked on the way in."""
+"""The record's dataclasses to and from JSON values, with every type checked on the way in.
+
+pydantic would do this, but it comes only with the extra `study`, and ratings are read without that.
+"""
 
 import dataclasses
+import math
 import types
 import typing
 from collections.abc import Mapping
@@ -10,6 +14,9 @@ from typing import Any, Literal, TypeVar, cast
 from textgauge.errors import InputError, listed, nearest, quoted
 
 T = TypeVar("T")
+
+_hints = cache(typing.get_type_hints)
+_NOUNS = {str: "a text", int: "a whole number", float: "a finite number", bool: "true or false"}
 
 
 def as_json(value: Any) -> Any:
@@ -22,7 +29,7 @@ def as_json(value: Any) -> Any:
         return {name: as_json(held) for name, held, usual in own if held != usual}
     if isinstance(value, Mapping):
         return {key: as_json(held) for key, held in value.items()}
-    if isinstance(value, float) and value - value != 0:
+    if isinstance(value, float) and not math.isfinite(value):
         return None
     return [as_json(held) for held in value] if isinstance(value, list | tuple) else value
 
@@ -40,17 +47,9 @@ def from_json(kind: type[T], value: Any, place: str) -> T:
     return found
 
 
-_hints = cache(typing.get_type_hints)
-_NOUNS = {str: "a text", int: "a whole number", float: "a finite number", bool: "true or false"}
-
-
 def _read(kind: Any, value: Any, place: str) -> Any:
     if kind in _NOUNS:
-        if kind is float and type(value) in (int, float) and abs(value) < 1e100:
-            return float(value)
-        if kind is not float and type(value) is kind:
-            return value
-        raise _unlike(place, value, _NOUNS[kind])
+        return _scalar(kind, value, place)
     origin, parts = typing.get_origin(kind), typing.get_args(kind)
     if kind is Any or (origin is Literal and value in parts):
         return value
@@ -66,6 +65,18 @@ def _read(kind: Any, value: Any, place: str) -> Any:
         raise _unlike(place, value, "an object")
     if origin is not None:
         return {key: _read(parts[1], held, f"{place}.{key}") for key, held in value.items()}
+    return _instance(kind, value, place)
+
+
+def _scalar(kind: type, value: Any, place: str) -> Any:
+    if kind is float and type(value) in (int, float) and abs(value) < 1e100:
+        return float(value)
+    if kind is not float and type(value) is kind:
+        return value
+    raise _unlike(place, value, _NOUNS[kind])
+
+
+def _instance(kind: type, value: dict[str, Any], place: str) -> Any:
     hints = _hints(kind)
     for key in value:
         if key not in hints:

@@ -19,8 +19,8 @@ def read_presence(rows: Rows) -> None:
         rows.judgements = [j for j in rows.judgements if j.question != question.name]
     for i, votes in enumerate(values.number_lists(rows.records, field, as_votes)):
         rows.columns.used.add(field)
-        weights = rows.shared["unit_weights"][i] if "unit_weights" in rows.shared else ()
-        units = rows.shared["units"][i] if "units" in rows.shared else ()
+        weights = rows.described["unit_weights"][i] if "unit_weights" in rows.described else ()
+        units = rows.described["units"][i] if "units" in rows.described else ()
         if votes and any(own and len(own) != len(votes) for own in (units, weights)):
             raise InputError(
                 f"{rows.records.place(i)}: there are {counted(len(votes), 'label')}, but not as "
@@ -29,11 +29,8 @@ def read_presence(rows: Rows) -> None:
         if any(vote not in (0, 1) for own in votes for vote in own):
             raise InputError(f"{rows.records.place(i)}: a unit's label must be 0 or 1. Mend it.")
         size = max(map(len, votes), default=0)
-        named = rows.nested(rows.raters[i], i)
-        named = named.get(question.name) if isinstance(named, dict) else named
-        named = named if isinstance(named, list) else [named]
-        known = len(named) == size and all(len(own) == size for own in votes)
+        raters = rows.raters_of(i, question.name, size)
+        known = len(raters) == size and all(len(own) == size for own in votes)
         for k in range(size):
             present = tuple(bool(own[k]) if k < len(own) else None for own in votes)
-            rater = values.label(named[k]) if known else ""
-            rows.add(i, question, rows.system(i), rater or None, present=present)
+            rows.add(i, question, rows.system(i), raters[k] if known else None, present=present)

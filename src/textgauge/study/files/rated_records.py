@@ -1,14 +1,22 @@
 """Ratings as the records of rated.jsonl: one for each output, with the ratings that count."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any
+from itertools import product, zip_longest
+from typing import Any, Final
 
 from textgauge.io import directions
 from textgauge.study.files.plain_data import as_json
 from textgauge.study.judgements import Item, Ratings
 from textgauge.study.sheets import falling
 from textgauge.study.values import observations
+
+#: Fields that a record sets itself, whatever an imported file had under those names.
+_OWN: Final = ("id", "system", "hypothesis", "ratings", "raters")
+
+#: An item's id, and a system.
+_Output = tuple[str, str]
+#: By output and by rating, an entry for each rater.
+_Lists = dict[_Output, dict[str, list[Any]]]
 
 
 def description(item: Item) -> dict[str, Any]:
@@ -27,8 +35,29 @@ def description(item: Item) -> dict[str, Any]:
 
 def rated_records(ratings: Ratings) -> Iterator[dict[str, Any]]:
     """In the order of the items. Every rating is one number from each rater."""
-    values: dict[tuple[str, str], dict[str, list[float]]] = {}
-    raters: dict[tuple[str, str], dict[str, list[str | None]]] = {}
+    (values, raters), labels = _values_and_raters(ratings), _unit_labels(ratings)
+    # A reader wants a source in every record or in none.
+    blank = {"source": ""} if any(item.source for item in ratings.items.values()) else {}
+    common = {directions.FIELD: falling(ratings), "study": ratings.conduct.study_id}
+    for output in (own for own in product(ratings.items, ratings.systems) if own in values):
+        item, system = ratings.items[output[0]], output[1]
+        record: dict[str, Any] = {"id": output[0], "system": system}
+        if system in item.outputs:
+            record["hypothesis"] = item.outputs[system]
+        record |= blank | description(item)
+        record |= {k: v for k, v in item.fields.get(system, {}).items() if k not in _OWN}
+        record["ratings"] = values[output]
+        if any(map(any, raters[output].values())):
+            first, *others = raters[output].values()
+            record["raters"] = first if all(own == first for own in others) else raters[output]
+        if output in labels:
+            record["unit_labels"] = labels[output]
+        yield record | {key: value for key, value in common.items() if value}
+
+
+def _values_and_raters(ratings: Ratings) -> tuple[_Lists, _Lists]:
+    values: _Lists = {}
+    raters: _Lists = {}
     for name in ratings.questions:
         seen = observations(ratings, name)
         for i, s, r, value in zip(
@@ -38,34 +67,16 @@ def rated_records(ratings: Ratings) -> Iterator[dict[str, Any]]:
             values.setdefault(output, {}).setdefault(name, []).append(value)
             who = seen.raters[r] if r >= 0 else None
             raters.setdefault(output, {}).setdefault(name, []).append(who)
-    votes: dict[tuple[str, str], list[tuple[bool | None, ...]]] = {}
-    for name in [n for n, q in ratings.questions.items() if q.protocol == "pyramid"][:1]:
-        for j in ratings.counted(name):
-            votes.setdefault((j.item, j.systems[0]), []).append(j.present)
-    lower = falling(ratings)
-    # A reader wants a source in every record or in none.
-    blank = {"source": ""} if any(item.source for item in ratings.items.values()) else {}
-    systems = ratings.systems
-    for key, item in ratings.items.items():
-        for system in (system for system in systems if (key, system) in values):
-            record: dict[str, Any] = {"id": key, "system": system}
-            if system in item.outputs:
-                record["hypothesis"] = item.outputs[system]
-            record |= blank | description(item)
-            record |= {k: v for k, v in item.fields.get(system, {}).items() if k not in _OWN}
-            record["ratings"] = values[key, system]
-            named = raters[key, system]
-            if any(map(any, named.values())):
-                first, *others = named.values()
-                record["raters"] = first if all(own == first for own in others) else named
-            if (key, system) in votes:
-                units = zip_longest(*votes[key, system])
-                record["unit_labels"] = [[int(v) for v in own if v is not None] for own in units]
-            if lower:
-                record[directions.FIELD] = lower
-            if ratings.conduct.study_id:
-                record["study"] = ratings.conduct.study_id
-            yield record
+    return values, raters
 
 
-_OWN = ("id", "system", "hypothesis", "ratings", "raters")
+def _unit_labels(ratings: Ratings) -> dict[_Output, list[list[int]]]:
+    """Each unit's votes. A record has room for those of one question."""
+    names = [name for name, q in ratings.questions.items() if q.protocol == "pyramid"]
+    votes: dict[_Output, list[tuple[bool | None, ...]]] = {}
+    for j in ratings.counted(names[0]) if names else ():
+        votes.setdefault((j.item, j.systems[0]), []).append(j.present)
+    return {
+        output: [[int(vote) for vote in unit if vote is not None] for unit in zip_longest(*own)]
+        for output, own in votes.items()
+    }

@@ -8,8 +8,8 @@ from typing import Final
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import footers, values, vocabulary
 from textgauge.io.rows import Records, plain
+from textgauge.study.files.choices import COMPARING
 from textgauge.study.files.columns import PLACEHOLDERS, ROLES, Columns, identifies
-from textgauge.study.files.preferences import COMPARING
 
 #: sys1, quality_2, model_a, score_left.
 _PLACED: Final = re.compile(r"(.*?[^\W\d_])(?:[\W_]*(\d+)|[\W_]+([a-h]|left|right))", re.IGNORECASE)
@@ -102,7 +102,7 @@ def by_pattern(columns: Columns, pattern: str, name: str) -> Columns:
     roles = {PLACEHOLDERS[key]: f"{{{key}}}" for key in expression.groupindex}
     if both := [role for role in roles if columns.reading.fields.get(role)]:
         raise InputError(f"--columns and --field both give the {listed(both)}. Keep one.")
-    systems = columns.labels(columns.roles.get("system"))
+    systems = columns.in_role("system")
     known = "rater" in roles | columns.roles or len(set(systems)) == len(systems) > 1
     if by_row := "item" in roles and not known:
         roles["rater"] = "{rater}"

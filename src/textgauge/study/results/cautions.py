@@ -8,7 +8,7 @@ import numpy as np
 
 from textgauge.errors import counted, listed
 from textgauge.stats.correlation import Array
-from textgauge.study.judgements import COMPARATIVE, Question, Ratings
+from textgauge.study.judgements import COMPARATIVE, DERIVED, Question, Ratings
 from textgauge.study.quality import RULE, RaterQuality
 from textgauge.study.results.agreement import NAMES
 from textgauge.study.results.records import Outcome
@@ -26,7 +26,7 @@ _FALLING: Final = re.compile(
 
 def about_scale(question: Question, seen: Observations) -> Iterator[str]:
     """At most one warning, that the values have no bound or break theirs."""
-    if question.protocol in (*COMPARATIVE, "mqm", "pyramid"):
+    if question.protocol in DERIVED:
         return
     values, name = np.sort(seen.value), question.name
     middle, trim = float(np.median(values)), max(1, len(values) // 20)

@@ -14,7 +14,7 @@ from textgauge.stats.correlation import Indices
 from textgauge.stats.crossed import Estimates
 from textgauge.stats.means import mean_estimates
 from textgauge.stats.multiple import adjusted, rank_clusters
-from textgauge.study.judgements import COMPARATIVE, Judgement, Question, Ratings
+from textgauge.study.judgements import COMPARATIVE, DERIVED, Judgement, Question, Ratings
 from textgauge.study.results.records import Basis, Difference, Interval, Settings, Standing, Unit
 from textgauge.study.values import Observations, numbered, pairs_of, present_share
 
@@ -139,7 +139,7 @@ def _standings(
 
 def _within_scale(interval: Interval, question: Question, seen: Observations) -> Interval:
     low, high = question.low, question.high
-    if question.protocol in (*COMPARATIVE, "pyramid", "mqm"):
+    if question.protocol in DERIVED:
         low, high = (None, 0.0) if question.protocol == "mqm" else (0.0, 1.0)
     if interval is None:
         return None
