@@ -165,6 +165,51 @@ def test_a_gap_in_a_list_keeps_the_other_raters_in_place(results):
     assert [rater["rater"] for rater in results("r.jsonl", [record])["raters"]] == ["y"]
 
 
+def test_same_raters_holds_for_presence_labels(results):
+    record = {"id": 1, "system": "a", "unit_labels": [[1, 0], [1, 1]]}
+    raters = results("p.jsonl", [record], "--same-raters")["raters"]
+    means = {rater["rater"]: rater["ratings"]["pyramid"]["mean"] for rater in raters}
+    assert means == {"rater1": 1, "rater2": 0.5}
+
+
+ERRORS = "id,system,rater,severity,excluded"
+RANKS = "id,system,rater,rank,excluded"
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "mean"),
+    [
+        *(
+            (
+                "r.jsonl",
+                [
+                    {"id": 1, "system": "a", "ratings": {"q": [4, 4]}, "raters": ["x", "y"]},
+                    {"id": 2, "system": "a", "ratings": {"q": q}, "raters": who, "excluded": True},
+                ],
+                4,
+            )
+            for q, who in (([1, 1], ["x", "z"]), ([1], ["z"]), ([1, 1], "z"))
+        ),
+        ("m.csv", [ERRORS, "1,a,x,minor,", "1,a,x,major,yes", "2,a,x,minor,"], -1),
+        ("m.csv", [ERRORS, "1,a,x,major,yes", "1,a,x,minor,", "2,a,x,no-error,"], -0.5),
+        ("p.csv", [RANKS, "1,a,x,2,", "1,b,x,3,", "1,c,x,1,yes"], 1),
+        ("p.csv", [RANKS, "1,a,x,1,", "1,b,x,2,", "2,a,x,2,", "2,b,x,1,yes"], 1),
+    ],
+)
+def test_a_row_marked_as_excluded_never_counts(results, name, lines, mean):
+    found = results(name, lines)
+    assert [own["mean"] for own in found["systems"][0]["ratings"].values()] == [mean]
+    assert "1 row marked as excluded" in " ".join(found["warnings"])
+    assert found["exclusions"] == []
+
+
+def test_the_errors_of_checks_and_repeats_are_not_added_to_the_outputs(results):
+    lines = ["id,system,rater,severity,kind", "1,a,x,minor,ordinary"]
+    found = results("m.csv", [*lines, "1,a,x,major,degraded", "1,a,x,minor,repeat"])
+    assert found["systems"][0]["ratings"]["mqm"]["mean"] == -1
+    assert [(rater["degraded_controls"], rater["repeats"]) for rater in found["raters"]] == [(1, 1)]
+
+
 @pytest.mark.parametrize(
     ("name", "lines", "flags", "message"),
     [

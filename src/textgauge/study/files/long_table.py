@@ -114,5 +114,6 @@ def read_long_table(rows: Rows) -> None:
         if isinstance(texts, list):
             rows.show(i, zip(answer.systems, texts, strict=False))
     ratings = rows.ratings()
-    for i, judgement in enumerate(ratings.judgements):
+    kept = (i for i in range(len(names)) if i not in rows.skipped)
+    for i, judgement in zip(kept, ratings.judgements, strict=True):
         check_judgement(ratings, judgement, place(i))

@@ -91,7 +91,10 @@ def _rankings(rows: Rows) -> Iterator[_Comparison]:
             if (system := "".join(rows.system(i))) in own[-1]:
                 own.append({})
             own[-1][system] = i, rank
-    for ranking in chain.from_iterable(groups.values()):
+    for whole in chain.from_iterable(groups.values()):
+        ranking = {system: own for system, own in whole.items() if own[0] not in rows.skipped}
+        if len(ranking) < min(2, len(whole)):  # nothing is left to compare
+            continue
         members, ranks = zip(*ranking.values(), strict=True)
         places = [1 + sum(other < rank for other in ranks) for rank in ranks]
         outputs = [(system, rows.texts[i]) for system, (i, _) in ranking.items()]

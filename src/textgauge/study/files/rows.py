@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import values
@@ -11,7 +11,7 @@ from textgauge.io.ratings import MISSING
 from textgauge.io.rows import plain
 from textgauge.study.files.columns import KINDS, Columns
 from textgauge.study.files.items import Outputs, build_items, descriptions, item_ids
-from textgauge.study.judgements import Conduct, Exclusion, Judgement, Question, Ratings
+from textgauge.study.judgements import Conduct, Exclusion, Judgement, Kind, Question, Ratings
 
 _MARKED: Final = ("true", "yes", "1")
 _UNMARKED: Final = (*MISSING, "false", "no", "0")
@@ -32,22 +32,19 @@ class Rows:
         self._raters = columns.cells(roles.get("rater"))
         self.items = item_ids(columns)
         self._about = _circumstances(columns)
-        self._excluded, self._skipped = self._exclusions()
+        self._marks = _exclusion_marks(columns)
+        #: A layout that makes one judgement of several rows must leave the `skipped` ones out.
+        self._excluded, self.skipped = self._exclusions()
         self._outputs: Outputs = {}
         self.described = descriptions(columns)
 
     def _exclusions(self) -> tuple[dict[str, str], set[int]]:
         """The raters whose every row is marked `excluded`, and the other rows that are."""
-        marks = self.columns.labels(self.columns.take("excluded"))
-        marked = {i for i, mark in enumerate(marks) if mark.casefold() not in _UNMARKED}
-        kept = {None, *(self.rater(i) for i in range(len(marks)) if marked and i not in marked)}
-        if skipped := {i for i in marked if self.rater(i) in kept}:
-            self.warn(
-                f"{self.records.name}: {counted(len(skipped), 'row')} marked as excluded, such as "
-                f"{self.records.unit} {self.records.lines[min(skipped)]}, did not count."
-            )
-        reasons = {str(self.rater(i)): marks[i] for i in sorted(marked - skipped)}
-        return {r: "" if why.casefold() in _MARKED else why for r, why in reasons.items()}, skipped
+        rows = range(len(self.items) if self._marks else 0)
+        kept = {None, *(self.rater(i) for i in rows if i not in self._marks)}
+        skipped = {i for i in self._marks if self.rater(i) in kept}
+        reasons = {str(self.rater(i)): why for i, why in self._marks.items() if i not in skipped}
+        return reasons, skipped
 
     def warn(self, message: str) -> None:
         if message not in self.records.warnings:
@@ -66,9 +63,12 @@ class Rows:
     def system(self, row: int) -> tuple[str, ...]:
         if self.systems is None:
             return (self._lone_system,)
-        if not self.systems[row] and self._about[row]["kind"] != "attention":
+        if not self.systems[row] and self.kind(row) != "attention":
             raise InputError(f"{self.records.place(row)}: the system is empty. Name one.")
         return (self.systems[row],) if self.systems[row] else ()
+
+    def kind(self, row: int) -> Kind:
+        return cast(Kind, self._about[row]["kind"])
 
     def rater(self, row: int) -> str | None:
         return values.label(self._raters[row]) or None
@@ -92,7 +92,10 @@ class Rows:
         rater: str | None,
         **answer: Any,
     ) -> None:
-        if row in self._skipped:
+        # A row may name several raters, or other ones than its answers have.
+        if row in self._marks and rater not in self._excluded:
+            self.skipped.add(row)
+        if row in self.skipped:
             return
         known = self.questions.setdefault(question.name, question)
         if known is not question and known != question:
@@ -100,18 +103,17 @@ class Rows:
                 f"{self.records.place(row)}: {quoted(question.name)} has another protocol or scale "
                 "than in earlier rows, so their answers do not compare. Name the two differently."
             )
-        about = self._about[row]
         self.judgements.append(
             Judgement(
                 item=self.items[row],
                 systems=systems,
                 question=question.name,
                 rater=rater,
-                **about,
+                **self._about[row],
                 **answer,
             )
         )
-        if about["kind"] in ("ordinary", "repeat"):
+        if self.kind(row) in ("ordinary", "repeat"):
             text = self.texts[row] if len(systems) == 1 else None
             for system in systems:
                 self._outputs.setdefault((self.items[row], system), {}).setdefault(row, text)
@@ -123,16 +125,34 @@ class Rows:
                 self._outputs[self.items[row], system][row] = text
 
     def ratings(self) -> Ratings:
+        if self.skipped:
+            self.warn(
+                f"{self.records.name}: {counted(len(self.skipped), 'row')} marked as excluded, "
+                f"such as {self.records.unit} {self.records.lines[min(self.skipped)]}, did not "
+                "count."
+            )
         items = build_items(self.columns, self._outputs, self.sources, self.described)
+        raters = {judgement.rater for judgement in self.judgements}
+        exclusions = (Exclusion(rater=rater, reason=why) for rater, why in self._excluded.items())
         return Ratings(
             name=self.records.name,
             questions=self.questions,
             items=items,
             judgements=tuple(self.judgements),
-            exclusions=tuple(Exclusion(rater=r, reason=why) for r, why in self._excluded.items()),
+            exclusions=tuple(own for own in exclusions if own.rater in raters),
             conduct=Conduct(study_id=self.columns.in_role("study")[0]),
             warnings=tuple(self.records.warnings),
         )
+
+
+def _exclusion_marks(columns: Columns) -> dict[int, str]:
+    """The rows that are marked `excluded`, each with its reason if the mark is one."""
+    marks = enumerate(columns.labels(columns.take("excluded")))
+    return {
+        i: "" if mark.casefold() in _MARKED else mark
+        for i, mark in marks
+        if mark.casefold() not in _UNMARKED
+    }
 
 
 def _circumstances(columns: Columns) -> list[dict[str, Any]]:

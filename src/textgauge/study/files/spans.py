@@ -14,7 +14,7 @@ _NO_ERROR: Final = ("noerror", "hotwtest", "none")
 
 
 def read_spans(rows: Rows, name: str) -> None:
-    """The rows of one rater about one output are one judgement."""
+    """The rows of one rater about one output are one judgement, and a check is another."""
     columns = rows.columns
     severities = columns.labels(columns.take("severity"))
     categories = columns.labels(columns.take("category", "errortype", "errorcategory"))
@@ -27,7 +27,10 @@ def read_spans(rows: Rows, name: str) -> None:
     )
     errors: dict[tuple[object, ...], tuple[int, list[Span]]] = {}
     for i, (severity, category) in enumerate(zip(severities, categories, strict=True)):
-        _, spans = errors.setdefault((rows.items[i], rows.system(i), rows.rater(i)), (i, []))
+        if i in rows.skipped:
+            continue
+        key = rows.items[i], rows.system(i), rows.rater(i), rows.kind(i)
+        _, spans = errors.setdefault(key, (i, []))
         if plain(severity) in _NO_ERROR or plain(category) in _NO_ERROR[:1]:
             continue
         if severity:
