@@ -120,7 +120,10 @@ def _pearson(x: Array, y: Array, weights: Array) -> Array:
 
 
 def _ranks(x: Array) -> Array:
-    """Along each row. Equal values share the mean of their ranks."""
+    """Along each row. Equal values share the mean of their ranks.
+
+    `scipy.stats.rankdata` does the same, but importing it would slow every correlation.
+    """
     order, places = np.argsort(x, axis=1), np.arange(x.shape[1])
     ascending = np.take_along_axis(x, order, axis=1)
     opens = np.ones(x.shape, dtype=bool)

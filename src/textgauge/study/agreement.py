@@ -76,20 +76,9 @@ def _read(table: Any, *, words: bool, named: bool) -> "Ratings":
             row = dict(enumerate(_entries(row, f"ratings[{i}]")))
             widths.add(len(row))
         for rater, value in row.items():
-            if isinstance(value, np.bool_ | numbers.Real):
-                if math.isinf(value):
-                    raise InputError(f"ratings[{i}][{rater!r}] is infinite. Put None in a gap.")
-                if math.isnan(value):
-                    continue
-            elif value is None or str(value) in ("", "<NA>"):
-                continue
-            elif not (words and isinstance(value, str)):
-                raise InputError(
-                    f"ratings[{i}][{rater!r}] is {quoted(value)}. Give a number, or None for a "
-                    "gap. Words suit only level='nominal', fleiss and unweighted cohen."
-                )
-            number = labels.setdefault(value, len(labels)) if words else float(value)
-            cells.append((i, raters.setdefault(rater, len(raters)), number))
+            if _is_rating(value, i, rater, words):
+                number = labels.setdefault(value, len(labels)) if words else float(value)
+                cells.append((i, raters.setdefault(rater, len(raters)), number))
     if named and len(widths) > 1:
         raise InputError(
             "The lists of ratings differ in length, so it is not known who gave each. Put None in "
@@ -103,6 +92,22 @@ def _read(table: Any, *, words: bool, named: bool) -> "Ratings":
             ]
         )
     return Ratings.of(*np.array(cells, dtype=float).reshape(-1, 3).T)
+
+
+def _is_rating(value: Any, item: int, rater: object, words: bool) -> bool:
+    """False for a gap. Whatever is neither is refused."""
+    if isinstance(value, np.bool_ | numbers.Real):
+        if math.isinf(value):
+            raise InputError(f"ratings[{item}][{rater!r}] is infinite. Put None in a gap.")
+        return not math.isnan(value)
+    if value is None or str(value) in ("", "<NA>"):
+        return False
+    if words and isinstance(value, str):
+        return True
+    raise InputError(
+        f"ratings[{item}][{rater!r}] is {quoted(value)}. Give a number, or None for a gap. Words "
+        "suit only level='nominal', fleiss and unweighted cohen."
+    )
 
 
 def _entries(values: object, name: str) -> list[Any]:

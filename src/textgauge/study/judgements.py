@@ -10,18 +10,19 @@ from typing import Any, Final, Literal
 from textgauge.corpus import Table
 
 #: How a question is answered, and so which fields of a `Judgement` hold the answer.
-Protocol = Literal[
+ServedProtocol = Literal[
     "likert",  # value
     "direct",  # value, from 0 to 100
-    "typicality",  # value
-    "number",  # value, on a scale that a file made elsewhere does not state
     "pairwise",  # ranks
     "best_worst",  # ranks
     "ranking",  # ranks
     "mqm",  # spans
     "esa",  # spans, and a value from 0 to 100
     "pyramid",  # present
+    "typicality",  # value
 ]
+#: A file made elsewhere may also have a number: a value on a scale that it does not state.
+Protocol = Literal[ServedProtocol, "number"]
 #: Those that show several outputs together, and whose answer is an order.
 COMPARATIVE: Final = ("pairwise", "best_worst", "ranking")
 #: Those whose number is worked out from the answer, so that its range and direction are known.

@@ -14,8 +14,9 @@ from textgauge.study.files.recognition import is_archive
 from textgauge.study.judgements import DERIVED, Exclusion, Question, Ratings
 from textgauge.study.mqm import weight_key
 from textgauge.study.pooling import pooled
-from textgauge.study.quality import FAILED, rater_quality, with_verdicts
+from textgauge.study.quality import FAILED, rater_quality
 from textgauge.study.store.location import is_study
+from textgauge.study.verdicts import with_verdicts
 
 
 @dataclass(frozen=True, kw_only=True)

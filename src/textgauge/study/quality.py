@@ -9,8 +9,17 @@ from typing import Final
 
 import numpy as np
 
-from textgauge.study.judgements import COMPARATIVE, Judgement, Ratings
-from textgauge.study.values import observations, values_of
+from textgauge.stats.crossed import joint
+from textgauge.study.judgements import Judgement, Ratings
+from textgauge.study.values import Observations, values_of
+from textgauge.study.verdicts import (
+    Scales,
+    all_observations,
+    by_rater,
+    pages_of,
+    scales_of,
+    verdicts,
+)
 
 #: A rater fails who gets more than these shares wrong. A careful one may well give a damaged copy
 #: the same point on a coarse scale, so it takes a few of those to tell.
@@ -23,9 +32,6 @@ _HURRIED: Final = 1 / 3
 _LEAST_CONSISTENCY: Final = 0.7
 #: Fewer pages than this say little about a rater's habits.
 _ENOUGH: Final = 10
-
-#: A rater's values of one output, by question, item and system.
-_Given = Mapping[tuple[str, str, str], float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,67 +77,33 @@ class RaterQuality:
 
 def rater_quality(ratings: Ratings) -> list[RaterQuality]:
     """Every known rater, excluded or not, in the order of their first judgements."""
-    by_rater: dict[str, list[Judgement]] = defaultdict(list)
-    for judgement in ratings.judgements:
-        if judgement.rater is not None:
-            by_rater[judgement.rater].append(judgement)
-    if not by_rater:
+    raters = {rater: own for rater, own in by_rater(ratings).items() if rater is not None}
+    if not raters:
         return []
-    scales, agreements = _scales_and_agreements(ratings)
+    answers = all_observations(ratings)
+    scales, agreements = scales_of(ratings, answers), _agreements(ratings, answers)
     reasons = {exclusion.rater: exclusion.reason for exclusion in ratings.exclusions}
     found = [
-        replace(_measured(ratings, rater, own, scales, agreements), excluded=reasons.get(rater))
-        for rater, own in by_rater.items()
+        replace(
+            _measured(ratings, rater, own, scales, agreements[rater]), excluded=reasons.get(rater)
+        )
+        for rater, own in raters.items()
     ]
     times = [q.median_seconds for q in found if q.median_seconds is not None]
     usual = statistics.median(times) if len(times) > 2 else 0.0
     return [replace(q, flags=tuple(_flags(q, usual))) for q in found]
 
 
-def with_verdicts(ratings: Ratings) -> Ratings:
-    """Each answer to a check gets its page's verdict, which outlasts a choice of questions."""
-    checks: dict[str | None, list[Judgement]] = defaultdict(list)
-    for j in ratings.judgements:
-        if j.kind in ("attention", "degraded"):
-            checks[j.rater].append(j)
-    if not checks:
-        return ratings
-    scales = _scales_and_agreements(ratings)[0]
-    verdicts: dict[int, bool | None] = {}
-    whole: dict[str | None, dict[tuple[str, str, str], float]] = defaultdict(dict)
-    for j in ratings.judgements:
-        if j.kind == "ordinary" and j.rater is not None:
-            for system, value in zip(j.systems, values_of(ratings, j), strict=True):
-                whole[j.rater].setdefault((j.question, j.item, system), value)
-    for rater, own in checks.items():
-        for page in _pages(own):
-            verdicts |= dict.fromkeys(map(id, page), _passed(ratings, page, whole[rater], scales))
-    found = (
-        replace(j, passed=verdicts[id(j)]) if id(j) in verdicts else j for j in ratings.judgements
-    )
-    return replace(ratings, judgements=tuple(found))
-
-
-def _scales_and_agreements(
-    ratings: Ratings,
-) -> tuple[dict[str, tuple[float, float]], dict[str, list[float]]]:
-    """Each question's lowest and highest value, and each rater's correlations with the others."""
-    scales: dict[str, tuple[float, float]] = {}
-    agreements: dict[str, list[float]] = defaultdict(list)
+def _agreements(ratings: Ratings, answers: Mapping[str, Observations]) -> dict[str, list[float]]:
+    """For each rater, a correlation on each question with the mean of the others who count."""
+    found: dict[str, list[float]] = defaultdict(list)
     excluded = {exclusion.rater for exclusion in ratings.exclusions}
-    for name, question in ratings.questions.items():
-        seen = observations(replace(ratings, exclusions=()), name)
-        if question.protocol in (*COMPARATIVE, "pyramid"):
-            scales[name] = 0, 1
-        elif question.protocol != "mqm" and question.low is not None and question.high is not None:
-            scales[name] = question.low, question.high
-        elif len(seen.value):  # so that a few wild values do not stretch it
-            low, high = np.quantile(seen.value, [0.01, 0.99], method="nearest").tolist()
-            scales[name] = (low, high) if high > low else (seen.value.min(), seen.value.max())
+    for seen in answers.values():
         if not seen.raters:
             continue
         output = seen.output
-        own = np.unique(output * (len(seen.raters) + 1) + seen.rater + 1, return_inverse=True)[1]
+        own = joint(output, seen.rater + 1)
+        # The last entry is for the rater -1, who is not known.
         counts = np.array([rater not in excluded for rater in seen.raters] + [True])[seen.rater]
         others, total = (
             np.bincount(output, x)[output] - np.bincount(own, x)[own]
@@ -141,41 +113,24 @@ def _scales_and_agreements(
             shared = np.flatnonzero((seen.rater == k) & (others > 0))
             mine, theirs = seen.value[shared], (total[shared] / others[shared]).round(9)
             if len(shared) >= _ENOUGH and np.ptp(mine) and np.ptp(theirs):
-                agreements[rater].append(float(np.corrcoef(mine, theirs)[0, 1]))
-    return scales, agreements
+                found[rater].append(float(np.corrcoef(mine, theirs)[0, 1]))
+    return found
 
 
 def _measured(
     ratings: Ratings,
     rater: str,
     judgements: Sequence[Judgement],
-    scales: Mapping[str, tuple[float, float]],
-    agreements: Mapping[str, list[float]],
+    scales: Scales,
+    agreements: Sequence[float],
 ) -> RaterQuality:
-    pages = _pages(judgements)
-    first: dict[tuple[str, str, frozenset[str]], dict[str, float]] = {}
-    answers: dict[str, set[object]] = defaultdict(set)
-    gaps: dict[tuple[object, ...], list[float]] = defaultdict(list)
-    for j in sorted(judgements, key=lambda j: j.kind != "ordinary"):
-        key = j.question, j.item, frozenset(j.systems)
-        if j.kind not in ("ordinary", "repeat"):
-            continue
-        values = dict(zip(j.systems, values_of(ratings, j), strict=True))
-        if key in first and j.question in scales:
-            low, high = scales[j.question]
-            own = (abs(v - first[key][system]) / (high - low or 1) for system, v in values.items())
-            gaps[key[1:]] += [min(gap, 1) for gap in own if not math.isnan(gap)]
-        elif j.kind == "ordinary":
-            first[key] = values
-            answers[j.question].add((j.value, j.ranks, j.spans, j.present))
-    whole = {(q, item, s): v for (q, item, _), own in first.items() for s, v in own.items()}
-
-    def verdicts(kind: str) -> list[bool]:
-        own = (_passed(ratings, page, whole, scales) for page in pages if page[0].kind == kind)
-        return [verdict for verdict in own if verdict is not None]
-
-    attention, degraded = verdicts("attention"), verdicts("degraded")
-    repeats = [statistics.fmean(own) for own in gaps.values() if own]
+    pages = pages_of(judgements)
+    checks = [(page[0].kind, passed) for page, passed in verdicts(ratings, pages, scales)]
+    attention, degraded = (
+        [passed for own, passed in checks if own == kind and passed is not None]
+        for kind in ("attention", "degraded")
+    )
+    answers, repeats = _first_answers_and_repeats(ratings, judgements, scales)
     seconds = [page[0].seconds for page in pages if page[0].seconds is not None]
     return RaterQuality(
         rater=rater,
@@ -187,41 +142,29 @@ def _measured(
         repeats=len(repeats),
         consistency=1 - statistics.fmean(repeats) if repeats else None,
         median_seconds=statistics.median(seconds) if seconds else None,
-        agreement=statistics.fmean(agreements[rater]) if agreements.get(rater) else None,
+        agreement=statistics.fmean(agreements) if agreements else None,
         constant=bool(answers) and all(len(own) == 1 for own in answers.values()),
     )
 
 
-def _pages(judgements: Sequence[Judgement]) -> list[list[Judgement]]:
-    """Answers to different questions about the same thing were given together."""
-    pages: dict[tuple[object, ...], list[Judgement]] = defaultdict(list)
-    visits: dict[tuple[object, ...], int] = defaultdict(int)
-    for j in judgements:
-        shown = j.item, j.systems, j.kind
-        visits[*shown, j.question] += 1
-        pages[*shown, visits[*shown, j.question]].append(j)
-    return list(pages.values())
-
-
-def _passed(
-    ratings: Ratings,
-    page: Sequence[Judgement],
-    whole: _Given,
-    scales: Mapping[str, tuple[float, float]],
-) -> bool | None:
-    """Damage need not show in every question, so a page's drops are summed."""
-    if stated := [j.passed for j in page if j.passed is not None]:
-        return all(stated)
-    drops = []
-    for j in page:
-        if j.kind == "degraded" and len(j.systems) == 1 and j.question in scales:
-            question, (low, high) = ratings.questions[j.question], scales[j.question]
-            before = whole.get((j.question, j.item, j.systems[0]), math.nan)
-            drop = (before - values_of(ratings, j)[0]) / (high - low or 1)
-            worst = question.low if question.higher_is_better else question.high
-            if not math.isnan(drop) and not (drop == 0 and before == worst):
-                drops.append(drop if question.higher_is_better else -drop)
-    return sum(drops) > 1e-12 if drops else None
+def _first_answers_and_repeats(
+    ratings: Ratings, judgements: Sequence[Judgement], scales: Scales
+) -> tuple[dict[str, set[object]], list[float]]:
+    """Each question's distinct first answers, and each repeat's gap as a share of its scale."""
+    first: dict[tuple[str, str, frozenset[str]], dict[str, float]] = {}
+    answers: dict[str, set[object]] = defaultdict(set)
+    gaps: dict[tuple[object, ...], list[float]] = defaultdict(list)
+    for j in (j for kind in ("ordinary", "repeat") for j in judgements if j.kind == kind):
+        key = j.question, j.item, frozenset(j.systems)
+        values = dict(zip(j.systems, values_of(ratings, j), strict=True))
+        if key in first and j.question in scales:
+            low, high = scales[j.question]
+            own = (abs(v - first[key][system]) / (high - low or 1) for system, v in values.items())
+            gaps[key[1:]] += [min(gap, 1) for gap in own if not math.isnan(gap)]
+        elif j.kind == "ordinary":
+            first[key] = values
+            answers[j.question].add((j.value, j.ranks, j.spans, j.present))
+    return answers, [statistics.fmean(own) for own in gaps.values() if own]
 
 
 def _flags(quality: RaterQuality, usual_seconds: float) -> Iterator[str]:

@@ -14,7 +14,7 @@ from textgauge.study.design.answers import BadAnswer
 from textgauge.study.store.raters import Refused
 from textgauge.web.guard import guarded
 from textgauge.web.owner import add_owner_routes
-from textgauge.web.rating import add_rater_routes
+from textgauge.web.rating import add_crowd_routes, add_rater_routes
 from textgauge.web.site import Site
 from textgauge.web.writer import Unavailable
 
@@ -25,6 +25,7 @@ _UNKNOWN_LINK: Final = "To take part, open the link that you were sent, exactly 
 def application(site: Site) -> ASGIApp:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     add_rater_routes(app, site)
+    add_crowd_routes(app, site)
     add_owner_routes(app, site)
     app.mount("/assets", StaticFiles(directory=Path(__file__).with_name("assets")))
 

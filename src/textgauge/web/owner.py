@@ -10,8 +10,7 @@ from urllib.parse import parse_qs
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from textgauge.study.store.exclusions import set_exclusion
-from textgauge.study.store.raters import add_links, personal_links
+from textgauge.study.store.raters import add_links, personal_links, set_exclusion
 from textgauge.web.guard import body_of
 from textgauge.web.site import Site
 

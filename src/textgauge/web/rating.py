@@ -70,6 +70,8 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
         await run(lambda: rater(token))
         return site.page("rate.html", study=settings)
 
+
+def add_crowd_routes(app: FastAPI, site: Site) -> None:
     def require_shared(token: str) -> None:
         site.require("shared_token", token)
         if not site.study.crowd.shared_link:
@@ -84,7 +86,8 @@ def add_rater_routes(app: FastAPI, site: Site) -> None:
     async def join(token: str, request: Request) -> Response:
         require_shared(token)
         sent = await _parsed(request, _Arrival)
-        return JSONResponse({"token": await run(lambda: desk.join(sent.worker, sent.browser))})
+        own = await site.writer.run(lambda: site.desk.join(sent.worker, sent.browser))
+        return JSONResponse({"token": own})
 
 
 async def _parsed(request: Request, shape: type[_Body]) -> _Body:

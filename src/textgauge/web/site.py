@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse
 
 from textgauge.study.store.database import connect, keys, transaction
 from textgauge.study.store.desk import Desk
+from textgauge.study.store.raters import personal_links
 from textgauge.study.store.revisions import current_revision, stored_study
 from textgauge.web.writer import Writer
 
@@ -37,6 +38,9 @@ class Site:
     def shared_link(self) -> str | None:
         shared = self.study.crowd.shared_link
         return self.link("join", self._keys["shared_token"]) if shared else None
+
+    def rater_links(self) -> dict[str, str]:
+        return {name: self.link("rate", token) for name, token in personal_links(self.db).items()}
 
     def require(self, key: str, token: str) -> None:
         if not secrets.compare_digest(token.encode(), self._keys[key].encode()):

@@ -11,8 +11,7 @@ from tests.support.simulated_study import merit, room_for, study_of
 from textgauge.study.design.answers import BadAnswer
 from textgauge.study.design.model import Protocol
 from textgauge.study.quality import rater_quality
-from textgauge.study.store.exclusions import set_exclusion
-from textgauge.study.store.raters import Refused
+from textgauge.study.store.raters import Refused, set_exclusion
 from textgauge.study.store.reading import read_study
 
 

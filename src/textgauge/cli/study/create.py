@@ -1,8 +1,7 @@
 """`textgauge study create`."""
 
 import shlex
-from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -16,9 +15,8 @@ from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.notices import announce
 from textgauge.run.run import contents
 from textgauge.run.sampling import SEED
-from textgauge.study.store.location import database_of
-
-_PROTOCOLS = "likert direct pairwise best_worst ranking mqm esa pyramid typicality"
+from textgauge.study.judgements import ServedProtocol
+from textgauge.study.store.location import check_unused
 
 
 def _questions(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -49,7 +47,7 @@ def _parts(_: click.Context, __: click.Parameter, given: str | None) -> list[str
 )
 @click.option(
     "--protocol",
-    type=click.Choice(_PROTOCOLS.split(), case_sensitive=False),
+    type=click.Choice(get_args(ServedProtocol), case_sensitive=False),
     default="likert",
     show_default=True,
     help="How raters answer.",
@@ -139,53 +137,24 @@ def create(inputs: Inputs, output: str, format: str, **wishes: Any) -> None:
     """
     from textgauge.study.design.draft import Wishes, draft_study
     from textgauge.study.design.file import save_study
-    from textgauge.study.design.tasks import Planner
+    from textgauge.study.design.summary import summary
 
-    _check_free(inputs, output)
+    check_unused(output)
+    check_targets(inputs, output)
     saved = any(map(is_run, inputs.hypotheses))
     corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs, scored=False)
     warnings = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
     study = draft_study(corpora, Wishes(**wishes), warnings)
-    if (
-        0 < study.assignment.links < study.assignment.raters_per_item
-        and not study.crowd.shared_link
-    ):
-        raise InputError("--raters is less than --raters-per-item, so no item could be finished.")
     save_study(study, output)
-    planner = Planner(study)
-    tasks = sum(len(planner.tasks(item)) for item in study.items)
-    facts: dict[str, Any] = {
-        "study": output,
-        "protocol": study.protocol,
-        "questions": [question.name for question in study.questions],
-        "shown": study.show,
-        "systems": list(dict.fromkeys(name for item in study.items for name in item.outputs)),
-        "items": len(study.items),
-        "sampled_from": study.methods.sampled_from,
-        "raters_per_item": study.assignment.raters_per_item,
-        "ratings": tasks * study.assignment.raters_per_item,
-    }
-    data = {"format": JSON_FORMAT, **facts, "warnings": announce(warnings)}
-    emit(format, lambda: data, lambda _: [_summary(facts)])
+    facts = summary(study)
+    data = {"format": JSON_FORMAT, "study": output, **facts, "warnings": announce(warnings)}
+    emit(format, lambda: data, lambda _: [_table(output, facts)])
 
 
-def _check_free(inputs: Inputs, output: str) -> None:
-    if Path(output).suffix.lower() != ".toml":
-        raise InputError(f"A study file is TOML. End its name in .toml, not {quoted(output)}.")
-    check_targets(inputs, output)
-    for path in (Path(output), database_of(output)):
-        if path.exists():
-            raise InputError(
-                f"{path} exists, and may hold edits or ratings. Give the new study another name "
-                "with -o."
-            )
-
-
-def _summary(facts: dict[str, Any]) -> Table:
+def _table(path: str, facts: dict[str, Any]) -> Table:
     rows = [
         [name.replace("_", " "), listed(fact) or "none" if isinstance(fact, list) else str(fact)]
         for name, fact in facts.items()
-        if name != "study"
     ]
-    then = f"Next: textgauge study serve {shlex.quote(facts['study'])}"
-    return Table([Column("study"), Column(facts["study"])], rows, notes=[then])
+    then = f"Next: textgauge study serve {shlex.quote(path)}"
+    return Table([Column("study"), Column(path)], rows, notes=[then])

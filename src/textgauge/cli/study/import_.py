@@ -1,19 +1,15 @@
 """`textgauge study import`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Final
 
 import click
 
 from textgauge.cli.study.options import check_target, ratings_options
 from textgauge.cli.study.saving import save, summary_format
 from textgauge.errors import InputError
-from textgauge.io.files import digest
 from textgauge.io.formats import format_of
+from textgauge.study.files.archive import with_conduct
 from textgauge.study.loading import Source
-
-_FACTS: Final = ("title", "instructions", "recruitment", "payment")
 
 
 @click.command("import")
@@ -38,8 +34,4 @@ def import_(ratings: Source, output: str, force: bool, format: str, **facts: str
     check_target(ratings, output)
     if Path(output).exists() and not force:
         raise InputError(f"{output} exists. Name another file with -o, or give --force.")
-    found = ratings.load()
-    fingerprint = digest(ascii(found.judgements).encode())
-    stated: dict[str, Any] = {name: facts[name] or getattr(found.conduct, name) for name in _FACTS}
-    conduct = replace(found.conduct, study_id=found.conduct.study_id or fingerprint, **stated)
-    save(replace(found, conduct=conduct), output, "full", format)
+    save(with_conduct(ratings.load(), facts), output, "full", format)

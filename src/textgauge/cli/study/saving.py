@@ -6,7 +6,7 @@ from textgauge.cli.output import emit
 from textgauge.errors import counted, listed
 from textgauge.results import JSON_FORMAT, Table
 from textgauge.run.notices import announce
-from textgauge.study.files.exports import Layout, export_ratings
+from textgauge.study.files.exports import Layout, export_ratings, exported_counts
 from textgauge.study.judgements import Ratings
 
 summary_format = click.option(
@@ -20,14 +20,7 @@ summary_format = click.option(
 
 def save(ratings: Ratings, path: str, layout: Layout, format: str) -> None:
     warnings = announce([*ratings.warnings, *export_ratings(ratings, path, layout)])
-    held = [j for name in ratings.questions for j in ratings.counted(name)]
-    held = list(ratings.judgements) if layout in ("full", "long") else held
-    counts = {
-        "judgements": len(held),
-        "systems": len({s for j in held if j.kind == "ordinary" for s in j.systems}),
-        "items": len({j.item for j in held if j.kind == "ordinary"}),
-        "raters": len({j.rater for j in held} - {None}),
-    }
+    counts = exported_counts(ratings, layout)
     names = list(ratings.questions)
     sizes = ", ".join(counted(n, noun[:-1]) for noun, n in counts.items() if n or noun != "raters")
     data = {"format": JSON_FORMAT, "warnings": warnings, "output": path, "layout": layout}

@@ -5,7 +5,7 @@ from typing import Final, Literal, get_args
 import numpy as np
 
 from textgauge.stats.agreement.jackknife import corrected, with_interval
-from textgauge.stats.agreement.records import Agreement, Ratings, numbered, standardized, sums
+from textgauge.stats.agreement.records import Agreement, Ratings, centred, numbered, rescaled, sums
 from textgauge.stats.correlation import Array
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
@@ -32,7 +32,7 @@ def krippendorff_alpha(ratings: Ratings, level: Level = "interval") -> Agreement
     elif level == "ratio":
         within, reach = _ratio_sums(ratings)
     else:
-        within, reach = _interval_sums(ratings, standardized(values))
+        within, reach = _interval_sums(ratings, rescaled(values))
 
     count, sizes = len(values), ratings.sizes
     own = within / (sizes - 1)
@@ -55,13 +55,9 @@ def nominal_sums(ratings: Ratings) -> tuple[Array, Array]:
     return ratings.by_item(within.astype(float)), ratings.by_item(reach.astype(float))
 
 
-def _interval_sums(ratings: Ratings, centred: Array) -> tuple[Array, Array]:
-    within = 2 * ratings.sizes * ratings.by_item(_strays(ratings, centred) ** 2)
-    return within, ratings.by_item(len(centred) * centred**2 + centred @ centred)
-
-
-def _strays(ratings: Ratings, values: Array) -> Array:
-    return values - (ratings.by_item(values) / ratings.sizes)[ratings.items]
+def _interval_sums(ratings: Ratings, strays: Array) -> tuple[Array, Array]:
+    within = 2 * ratings.sizes * ratings.by_item(centred(ratings.items, strays) ** 2)
+    return within, ratings.by_item(len(strays) * strays**2 + strays @ strays)
 
 
 def _ratio_sums(ratings: Ratings) -> tuple[Array, Array]:
@@ -90,9 +86,9 @@ def _ratio_sums(ratings: Ratings) -> tuple[Array, Array]:
 def _rank_shifts(ratings: Ratings, ranks: Array, alpha: float) -> Array:
     """To first order, how alpha moves because leaving an item out lowers the ranks above it."""
     count, sizes = len(ranks), ratings.sizes[ratings.items]
-    centred = ranks - ranks.mean()
-    within = (count - 1) / count * sizes / (sizes - 1) * _strays(ratings, ranks)
-    gradient = 2 * ((1 - alpha) * centred - within) / (centred @ centred)
+    strays = ranks - ranks.mean()
+    within = (count - 1) / count * sizes / (sizes - 1) * centred(ratings.items, ranks)
+    gradient = 2 * ((1 - alpha) * strays - within) / (strays @ strays)
     classes = numbered(ranks)
     by_class = sums(classes, gradient)
     above = by_class[::-1].cumsum()[::-1] - by_class / 2

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgauge.stats.agreement.records import sums
+from textgauge.stats.agreement.records import centred, sums
 from textgauge.stats.correlation import Array, Indices
 
 
@@ -27,7 +27,7 @@ class Effect:
 def one_way(groups: Indices, values: Array) -> tuple[Effect, Effect]:
     """The groups and the noise. It needs two groups, and more values than groups."""
     sizes, count = np.bincount(groups), len(values)
-    within = _squares(_centred(groups, values))
+    within = _squares(centred(groups, values))
     between = max(_squares(values - values.mean()) - within, 0)
     freedom, left = len(sizes) - 1, count - len(sizes)
     size = (count - float(sizes @ sizes) / count) / freedom
@@ -45,10 +45,10 @@ def two_way(items: Indices, raters: Indices, values: Array) -> tuple[Effect, Eff
     left = count - rows - columns + islands
     if min(left, rows - islands, columns - islands) < 1:
         return None
-    noise = _squares(_centred(items, values - _leniency(items, raters, values)[raters]))
+    noise = _squares(centred(items, values - _leniency(items, raters, values)[raters]))
 
     def effect(levels: int, others: Indices, other_levels: int) -> Effect:
-        freedom, explained = levels - islands, max(_squares(_centred(others, values)) - noise, 0)
+        freedom, explained = levels - islands, max(_squares(centred(others, values)) - noise, 0)
         return Effect(explained / freedom, freedom, (count - other_levels) / freedom)
 
     return effect(rows, raters, columns), effect(columns, items, rows), Effect(noise / left, left)
@@ -62,16 +62,12 @@ def _leniency(items: Indices, raters: Indices, values: Array) -> Array:
     design = LinearOperator(
         shape=(len(values), len(scale)),
         dtype=np.float64,
-        matvec=lambda constants: _centred(items, (scale * constants)[raters]),
-        rmatvec=lambda strays: scale * sums(raters, _centred(items, strays)),
+        matvec=lambda constants: centred(items, (scale * constants)[raters]),
+        rmatvec=lambda strays: scale * sums(raters, centred(items, strays)),
     )
     limit = 10 * len(scale) + 100
-    solution = lsqr(design, _centred(items, values), atol=1e-10, btol=1e-10, iter_lim=limit)[0]
+    solution = lsqr(design, centred(items, values), atol=1e-10, btol=1e-10, iter_lim=limit)[0]
     return np.asarray(scale * solution, dtype=np.float64)
-
-
-def _centred(groups: Indices, values: Array) -> Array:
-    return values - (sums(groups, values) / np.bincount(groups))[groups]
 
 
 def _squares(values: Array) -> float:

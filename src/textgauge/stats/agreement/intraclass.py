@@ -5,7 +5,7 @@ from typing import Final, Literal, get_args
 import numpy as np
 
 from textgauge.stats.agreement.anova import Effect, one_way, two_way
-from textgauge.stats.agreement.records import Agreement, Ratings, standardized
+from textgauge.stats.agreement.records import Agreement, Ratings, rescaled
 
 IccForm = Literal["1,1", "2,1", "3,1", "1,k", "2,k", "3,k"]
 ICC_FORMS: Final[tuple[IccForm, ...]] = get_args(IccForm)
@@ -23,7 +23,7 @@ def icc(ratings: Ratings, form: IccForm = "2,1") -> Agreement:
     ratings = ratings.pairable
     if flaw := ratings.flaw():
         return flaw
-    values, count = standardized(ratings.values), len(ratings.sizes)
+    values, count = rescaled(ratings.values), len(ratings.sizes)
     raters = None
     if form[0] == "1":
         items, noise = one_way(ratings.items, values)

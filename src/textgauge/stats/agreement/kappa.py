@@ -6,7 +6,7 @@ import numpy as np
 
 from textgauge.stats.agreement.alpha import nominal_sums
 from textgauge.stats.agreement.jackknife import corrected, with_interval
-from textgauge.stats.agreement.records import Agreement, Ratings, numbered, standardized, sums
+from textgauge.stats.agreement.records import Agreement, Ratings, numbered, rescaled, sums
 from textgauge.stats.correlation import Array
 
 Weights = Literal["linear", "quadratic"]
@@ -20,9 +20,7 @@ def cohen_kappa(ratings: Ratings, weights: Weights | None = None) -> Agreement:
     if (raters := int(ratings.raters.max()) + 1) != 2:
         return ratings.undefined(f"Cohen's kappa is for two raters, and there are {raters}")
     pair = np.empty((2, len(ratings.sizes)))
-    pair[ratings.raters, ratings.items] = (
-        standardized(ratings.values) if weights else ratings.values
-    )
+    pair[ratings.raters, ratings.items] = rescaled(ratings.values) if weights else ratings.values
     first, second = pair
     gaps = np.abs(first - second)
     own = gaps**2 if weights == "quadratic" else gaps if weights else np.sign(gaps)

@@ -94,13 +94,18 @@ def numbered(labels: NDArray[Any]) -> Indices:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def sums(groups: Indices, values: Array, length: int = 0) -> Array:
-    return np.asarray(np.bincount(groups, values, length), dtype=np.float64)
+def sums(groups: Indices, values: Array) -> Array:
+    return np.asarray(np.bincount(groups, values), dtype=np.float64)
 
 
-def standardized(values: Array) -> Array:
+def centred(groups: Indices, values: Array) -> Array:
+    """Each value less the mean of its group."""
+    return values - (sums(groups, values) / np.bincount(groups))[groups]
+
+
+def rescaled(values: Array) -> Array:
     """Moved into [-1, 1] around their mean, so that squares neither overflow nor cancel."""
     scaled = np.ldexp(values, -np.frexp(np.abs(values).max())[1])
-    centred = scaled - scaled.mean()
-    result: Array = centred / np.abs(centred).max()
+    strays = scaled - scaled.mean()
+    result: Array = strays / np.abs(strays).max()
     return result

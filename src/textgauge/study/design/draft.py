@@ -1,7 +1,7 @@
 """The first version of a study: a sample, ready wording and fitting settings."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, comb
 from typing import Any, Final, get_args
@@ -40,6 +40,10 @@ class Wishes:
     language: str | None
     seed: int
 
+    @property
+    def shared_link(self) -> bool:
+        return self.crowd or bool(self.completion_code)
+
 
 def draft_study(corpora: Sequence[Corpus], wishes: Wishes, warnings: list[str]) -> Study:
     protocol = wishes.protocol
@@ -50,15 +54,7 @@ def draft_study(corpora: Sequence[Corpus], wishes: Wishes, warnings: list[str]) 
     asked = wishes.questions or {usual: ""}
     criteria = [wording.CRITERIA.get(name, wording.CRITERIA["quality"]) for name in asked]
     show = _shown(items, criteria, wishes, human) if wishes.show is None else list(wishes.show)
-    if "factuality" in asked and not show:
-        warnings.append(
-            "Raters are asked about factuality, but see nothing to check the text against. "
-            "Give --source or --tables."
-        )
-    if "references" in show and human:
-        warnings.append("Raters see a reference, which may flatter the hidden human reference.")
-    elif "references" in show:
-        warnings += _copies_of_references(items)
+    warnings += _about_shown(items, asked, show, human)
     if own := [quoted(name) for name in asked if name not in (*wording.CRITERIA, usual)]:
         warnings.append(
             f"For {listed(own)}, a high answer is taken to be good, and a damaged text to be "
@@ -67,8 +63,6 @@ def draft_study(corpora: Sequence[Corpus], wishes: Wishes, warnings: list[str]) 
     if "references" in show or human:
         warnings += unlike_references(corpora, wishes.systems)
     damage = {"unrelated"} if protocol == "pyramid" else {d for c in criteria for d in c.damage}
-    crowd = wishes.crowd or bool(wishes.completion_code)
-    links, per_rater = (0, _PER_WORKER) if crowd else (wishes.raters_per_item, 0)
     fields = {
         "format": FORMAT,
         "title": wishes.title,
@@ -79,17 +73,13 @@ def draft_study(corpora: Sequence[Corpus], wishes: Wishes, warnings: list[str]) 
         "instructions": wording.instructions_for(protocol),
         "questions": [wording.question_for(protocol, name, text) for name, text in asked.items()],
         "comparison": _comparison(items, protocol),
-        "assignment": {
-            "raters_per_item": wishes.raters_per_item,
-            "links": links if wishes.links is None else wishes.links,
-            "per_rater": per_rater if wishes.per_rater is None else wishes.per_rater,
-        },
+        "assignment": _assignment(wishes),
         "checks": {
             **dict.fromkeys(("attention", "degraded", "repeats"), _CHECK_SHARE * wishes.checks),
             "attention_text": wording.attention_text_for(protocol),
             "damage": [kind for kind in get_args(Damage) if kind in damage],
         },
-        "crowd": {"shared_link": crowd, "completion_code": wishes.completion_code},
+        "crowd": {"shared_link": wishes.shared_link, "completion_code": wishes.completion_code},
         "methods": {"sampled_from": len(pool)},
         "items": items,
     }
@@ -127,6 +117,20 @@ def _shown(
     return ["references"] if any("references" in item for item in items) else []
 
 
+def _about_shown(
+    items: Sequence[Fields], asked: Collection[str], show: Sequence[str], human: bool
+) -> Iterator[str]:
+    if "factuality" in asked and not show:
+        yield (
+            "Raters are asked about factuality, but see nothing to check the text against. "
+            "Give --source or --tables."
+        )
+    if "references" in show and human:
+        yield "Raters see a reference, which may flatter the hidden human reference."
+    elif "references" in show:
+        yield from _copies_of_references(items)
+
+
 def _copies_of_references(items: Sequence[Fields]) -> list[str]:
     """Such as a human translation that is both a system and the reference of the others."""
     copies = Counter(
@@ -146,6 +150,18 @@ def _source_is_table(item: Fields) -> bool:
     """As with a meaning representation, which reads better as the table that it was parsed into."""
     cells = "".join(cell for record in item.get("table", ()) for cell in record)
     return [*filter(str.isalnum, item.get("source", ""))] == [*filter(str.isalnum, cells)]
+
+
+def _assignment(wishes: Wishes) -> dict[str, int]:
+    links, per_rater = (0, _PER_WORKER) if wishes.shared_link else (wishes.raters_per_item, 0)
+    links = links if wishes.links is None else wishes.links
+    if 0 < links < wishes.raters_per_item and not wishes.shared_link:
+        raise InputError("--raters is less than --raters-per-item, so no item could be finished.")
+    return {
+        "raters_per_item": wishes.raters_per_item,
+        "links": links,
+        "per_rater": per_rater if wishes.per_rater is None else wishes.per_rater,
+    }
 
 
 def _comparison(items: Sequence[Fields], protocol: str) -> dict[str, Any]:

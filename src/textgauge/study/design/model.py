@@ -7,14 +7,11 @@ from typing import Annotated, Final, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from textgauge.errors import quoted
-from textgauge.study.judgements import COMPARATIVE
+from textgauge.study.judgements import COMPARATIVE, ServedProtocol
 
 #: The version of the study file.
 FORMAT: Final = 1
 
-Protocol = Literal[
-    "likert", "direct", "pairwise", "best_worst", "ranking", "mqm", "esa", "pyramid", "typicality"
-]
 Shown = Literal["source", "table", "context", "references"]
 Damage = Literal["unrelated", "drop", "shuffle", "repeat"]
 
@@ -24,6 +21,7 @@ LABELLED: Final = ("likert", "typicality")
 MARKED: Final = ("mqm", "esa")
 #: The fewest outputs that a comparison needs.
 SMALLEST_SET: Final = {"pairwise": 2, "best_worst": 3, "ranking": 2}
+_SEVERITIES: Final = ("neutral", "minor", "major", "critical")
 
 _Text = Annotated[str, Field(pattern=r"\S")]
 _Share = Annotated[float, Field(ge=0, le=0.5)]
@@ -93,7 +91,7 @@ class Methods(_Part):
 class Study(_Part):
     format: int = Field(ge=1, le=FORMAT)
     title: _Text
-    protocol: Protocol
+    protocol: ServedProtocol
     language: str = ""
     seed: int = 0
     show: list[Shown] = []
@@ -159,9 +157,6 @@ class Study(_Part):
             raise ValueError("Attention checks need an `attention_text`")
         if self.protocol in (*LABELLED, "direct") and "{answer}" not in text:
             raise ValueError("`attention_text` needs {answer} where the answer to give is to stand")
-
-
-_SEVERITIES: Final = ("neutral", "minor", "major", "critical")
 
 
 def _distinct(names: Iterable[str], phrase: str) -> None:

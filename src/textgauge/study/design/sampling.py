@@ -1,6 +1,5 @@
 """Draws a study's items from corpora."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
@@ -8,6 +7,7 @@ from typing import Any, Final
 
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, counted, listed, nearest, quoted
+from textgauge.text.encodable import encodable
 
 #: The name under which the first reference is rated among the systems.
 HUMAN: Final = "human"
@@ -17,7 +17,6 @@ Fields = dict[str, Any]
 
 _INPUTS: Final = {"source": "sources", "table": "tables", "context": "contexts", "units": "units"}
 _OTHERS: Final = {"unit_weights": "unit_weights", "document": "documents"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def gather_items(corpora: Sequence[Corpus], systems: Sequence[str], human: bool) -> list[Fields]:
@@ -104,9 +103,9 @@ def draw(items: Sequence[Fields], size: int, seed: int, warnings: list[str]) -> 
 
 def _plain(value: Any, warnings: list[str]) -> Any:
     """Lists for tuples, and only characters that a file can hold."""
-    if isinstance(value, str) and _SURROGATE.search(value):
+    if isinstance(value, str) and (text := encodable(value)) != value:
         warnings.append("Lone surrogates, which are not characters, were replaced by U+FFFD.")
-        return _SURROGATE.sub("\ufffd", value)
+        return text
     if isinstance(value, dict):
         return {_plain(key, warnings): _plain(item, warnings) for key, item in value.items()}
     return [_plain(item, warnings) for item in value] if isinstance(value, list | tuple) else value

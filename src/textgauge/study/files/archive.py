@@ -1,12 +1,13 @@
 """The ratings file: one JSON document that holds all of a `Ratings`, and nothing derived."""
 
 import json
-from dataclasses import dataclass
-from typing import Final
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Final
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.content import decode, read_content, shown
-from textgauge.io.files import AnyPath
+from textgauge.io.files import AnyPath, digest
 from textgauge.io.json_records import json_values
 from textgauge.study.files.plain_data import as_json, from_json
 from textgauge.study.files.recognition import ARCHIVE_KEY
@@ -33,6 +34,13 @@ class _Document:
     history: tuple[Judgement, ...] = ()
 
 
+def with_conduct(ratings: Ratings, facts: Mapping[str, str | None]) -> Ratings:
+    """With the fields of `Conduct` that a user states, and an id that follows from the answers."""
+    stated: dict[str, Any] = {name: fact for name, fact in facts.items() if fact}
+    study_id = ratings.conduct.study_id or digest(ascii(ratings.judgements).encode())
+    return replace(ratings, conduct=replace(ratings.conduct, study_id=study_id, **stated))
+
+
 def archive_text(ratings: Ratings) -> str:
     """One entry to a line, so that the file can be edited and its changes compared."""
     document = _Document(
@@ -45,9 +53,11 @@ def archive_text(ratings: Ratings) -> str:
     )
     parts = [f'"{ARCHIVE_KEY}": {FORMAT}']
     for key, value in as_json(document).items():
-        own = value if isinstance(value, list) else [value]
-        lines = ",\n  ".join(json.dumps(entry, ensure_ascii=False) for entry in own)
-        parts.append(f'"{key}": [\n  {lines}\n ]' if own is value else f'"{key}": {lines}')
+        if isinstance(value, list):
+            lines = ",\n  ".join(json.dumps(entry, ensure_ascii=False) for entry in value)
+            parts.append(f'"{key}": [\n  {lines}\n ]')
+        else:
+            parts.append(f'"{key}": {json.dumps(value, ensure_ascii=False)}')
     return "{" + ",\n ".join(parts) + "\n}\n"
 
 
@@ -89,14 +99,14 @@ def check_judgement(ratings: Ratings, judgement: Judgement, place: str) -> None:
         raise InputError(f"{place} answers {quoted(judgement.question)}, which is no question.")
     if judgement.kind != "ordinary":
         return
-    shown = len(judgement.systems)
+    size = len(judgement.systems)
     if item is None:
         fault = f"is about {quoted(judgement.item)}, which is no item"
     elif question.protocol in COMPARATIVE:
-        fits = len(judgement.ranks) == shown == len(set(judgement.systems)) > 1
+        fits = len(judgement.ranks) == size == len(set(judgement.systems)) > 1
         fault = "" if fits else "needs two or more different systems, and a rank for each"
-    elif shown != 1:
-        fault = f"names {counted(shown, 'system')}, where it needs one"
+    elif size != 1:
+        fault = f"names {counted(size, 'system')}, where it needs one"
     elif question.protocol == "pyramid":
         sizes = {len(own) for own in (item.units, item.unit_weights) if own}
         fault = "" if sizes <= {len(judgement.present)} else "needs one label for each unit"

@@ -68,6 +68,19 @@ def export_ratings(ratings: Ratings, path: AnyPath, layout: Layout) -> list[str]
     return []
 
 
+def exported_counts(ratings: Ratings, layout: Layout) -> dict[str, int]:
+    if layout in ("full", "long"):
+        held = list(ratings.judgements)
+    else:
+        held = [j for name in ratings.questions for j in ratings.counted(name)]
+    return {
+        "judgements": len(held),
+        "systems": len({s for j in held if j.kind == "ordinary" for s in j.systems}),
+        "items": len({j.item for j in held if j.kind == "ordinary"}),
+        "raters": len({j.rater for j in held} - {None}),
+    }
+
+
 def _losses(ratings: Ratings, layout: Layout) -> Iterator[str]:
     if layout == "full":
         return

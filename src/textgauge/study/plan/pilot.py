@@ -10,7 +10,7 @@ import numpy as np
 from textgauge.errors import InputError, counted, quoted
 from textgauge.run.scored import system_named
 from textgauge.stats.agreement.anova import two_way
-from textgauge.stats.agreement.records import numbered, sums
+from textgauge.stats.agreement.records import centred, numbered, sums
 from textgauge.stats.correlation import Array, Indices
 from textgauge.stats.planning import Spread
 from textgauge.study.judgements import COMPARATIVE, Ratings
@@ -70,22 +70,26 @@ def study_pilot(ratings: Ratings, question: str, pair: Sequence[str], warnings: 
             f"{ratings.name} does not show how differences in {quoted(question)} vary from item to "
             "item. Give a pilot of more items, or plan without one, by --effect-size or --win-rate."
         )
-    squares = np.sort((seen.value - np.median(seen.value)) ** 2)
+    warnings += _cautions(found, seen.value)
+    return found
+
+
+def _cautions(pilot: Pilot, values: Array) -> Iterator[str]:
+    squares = np.sort((values - np.median(values)) ** 2)
     if squares[-max(len(squares) // 100, 1) :].sum() > _WILD * squares.sum():
-        warnings.append(
+        yield (
             f"A few extreme ratings make most of the pilot's variance (they run from "
-            f"{seen.value.min():g} to {seen.value.max():g}), so the plan is mostly about them. "
+            f"{values.min():g} to {values.max():g}), so the plan is mostly about them. "
             "Bound the scale, or leave those raters out with --exclude-rater."
         )
-    if found.items < _SMALL:
+    if pilot.items < _SMALL:
         from scipy.special import chdtri
 
-        factor = (found.items - 1) / float(chdtri(found.items - 1, 0.9))
-        warnings.append(
-            f"The pilot compares systems on {counted(found.items, 'item')}, so its variance is "
+        factor = (pilot.items - 1) / float(chdtri(pilot.items - 1, 0.9))
+        yield (
+            f"The pilot compares systems on {counted(pilot.items, 'item')}, so its variance is "
             f"rough: one time in ten, over {factor:.1f} times as many items are needed."
         )
-    return found
 
 
 def _of_preferences(
@@ -206,9 +210,8 @@ def _split(between: float, noise: float, share: float, taste: float = 0) -> Spre
 
 def _pooled(groups: Indices, values: Array) -> float:
     """The variance within groups."""
-    sizes = np.bincount(groups)
-    strays = values - (sums(groups, values) / sizes)[groups]
-    return float(strays @ strays) / (len(values) - len(sizes))
+    strays = centred(groups, values)
+    return float(strays @ strays) / (len(values) - len(np.bincount(groups)))
 
 
 def _present(values: Array) -> Array:

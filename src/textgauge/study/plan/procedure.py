@@ -89,18 +89,7 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
                 "The pilot has one rating an output, so it cannot show what more would add. They "
                 "were taken to add nothing."
             )
-    if wishes.win_rate:
-        difference, aim = wishes.win_rate - 0.5, f"a win rate of {wishes.win_rate:g}"
-        if difference > 2 * spread.total + 1e-9:
-            raise InputError(
-                f"With {1 - 4 * spread.total:.0%} ties, which count half, no system wins more than "
-                f"{0.5 + 2 * spread.total:.3g}. Give a lower --win-rate."
-            )
-    elif wishes.effect_size:
-        difference = wishes.effect_size * math.sqrt(spread.total)
-        aim = f"an effect of size {wishes.effect_size:g}"
-    else:
-        difference, aim = wishes.difference or 0, f"a difference of {wishes.difference:g}"
+    difference, aim = _aim(wishes, spread)
     # Holm's correction asks no more of any pair than Bonferroni's does.
     test = Comparison(
         difference, spread, wishes.alpha / math.comb(wishes.systems, 2), wishes.systems
@@ -121,6 +110,21 @@ def plan(pilot: Ratings | None, wishes: Wishes) -> Plan:
         alpha=wishes.alpha,
         warnings=warnings,
     )
+
+
+def _aim(wishes: Wishes, spread: Spread) -> tuple[float, str]:
+    """What is to be found: as a difference in the unit of the spread, and in words."""
+    if wishes.win_rate:
+        difference = wishes.win_rate - 0.5
+        if difference > 2 * spread.total + 1e-9:
+            raise InputError(
+                f"With {1 - 4 * spread.total:.0%} ties, which count half, no system wins more than "
+                f"{0.5 + 2 * spread.total:.3g}. Give a lower --win-rate."
+            )
+        return difference, f"a win rate of {wishes.win_rate:g}"
+    if size := wishes.effect_size:
+        return size * math.sqrt(spread.total), f"an effect of size {size:g}"
+    return wishes.difference or 0, f"a difference of {wishes.difference:g}"
 
 
 def _question(pilot: Ratings, wishes: Wishes) -> Question:

@@ -1,5 +1,6 @@
 """A study in words, for a paper's methods section. It states only what is on record."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
@@ -134,7 +135,7 @@ def _agreement(findings: Findings) -> Iterator[str]:
     defined = [
         figure(name, outcome)
         for name, outcome in findings.outcomes.items()
-        if outcome.agreement["alpha"].value == outcome.agreement["alpha"].value
+        if not math.isnan(outcome.agreement["alpha"].value)
     ]
     if defined:
         yield f"Krippendorff's alpha ({findings.settings.level}) was {_joined(defined)}."

@@ -1,5 +1,7 @@
 """From ratings to `StudyResults`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from textgauge.errors import InputError, counted, listed
@@ -19,6 +21,7 @@ def analyse(ratings: Ratings, settings: Settings) -> StudyResults:
     warnings = list(ratings.warnings)
     outcomes: dict[str, Outcome] = {}
     habits: dict[str, dict[str, tuple[float, float | None]]] = {}
+    # Warnings that several questions may share: each has {} for the names of those that do.
     shared: dict[str, list[str]] = {}
     for name, question in ratings.questions.items():
         seen = observations(ratings, name)
@@ -44,14 +47,19 @@ def analyse(ratings: Ratings, settings: Settings) -> StudyResults:
         found = (*cautions.about_design(question, seen), *cautions.about_outcome(outcomes[name]))
         for text in found:
             shared.setdefault(text, []).append(name)
-        for k, rater in enumerate(seen.raters if question.protocol not in COMPARATIVE else ()):
-            own = seen.value[seen.rater == k]
-            deviation = float(own.std(ddof=1)) if len(own) > 1 else None
-            habits.setdefault(rater, {})[name] = float(own.mean()), deviation
+        for rater, habit in _habits(seen) if question.protocol not in COMPARATIVE else ():
+            habits.setdefault(rater, {})[name] = habit
     warnings += [text.replace("{}", listed(names, 8), 1) for text, names in shared.items()]
     raters = rater_quality(ratings)
     warnings += cautions.about_raters(ratings, raters)
     return StudyResults(Findings(ratings, settings, outcomes, raters, habits), announce(warnings))
+
+
+def _habits(seen: Observations) -> Iterator[tuple[str, tuple[float, float | None]]]:
+    """Each rater's mean and standard deviation."""
+    for k, rater in enumerate(seen.raters):
+        own = seen.value[seen.rater == k]
+        yield rater, (float(own.mean()), float(own.std(ddof=1)) if len(own) > 1 else None)
 
 
 def _check_standardizing(question: Question, seen: Observations) -> list[str]:

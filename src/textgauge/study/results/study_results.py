@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from math import isnan
 from typing import Any
 
 from textgauge.errors import InputError, listed, nearest, quoted
@@ -81,7 +82,7 @@ class StudyResults(Displayable):
 
     def _coefficients(self, outcome: Outcome) -> dict[str, Any]:
         own = {key: outcome.agreement.get(key) for key in NAMES}
-        values = {k: None if a is None or a.value != a.value else a.value for k, a in own.items()}
+        values = {k: None if a is None or isnan(a.value) else a.value for k, a in own.items()}
         return values | {
             "intervals": {
                 k: list(a.interval) if a and a.interval else None for k, a in own.items()

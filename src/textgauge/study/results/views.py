@@ -9,14 +9,18 @@ from textgauge.results import Cell, Column, Figure, Table
 from textgauge.study.judgements import COMPARATIVE
 from textgauge.study.results.agreement import NAMES
 from textgauge.study.results.methods import CORRECTIONS, describe, sampled
-from textgauge.study.results.records import Basis, Findings, Outcome, Standing
+from textgauge.study.results.records import Basis, Difference, Findings, Outcome, Standing
 
 #: More raters than this are listed only if asked for, or if something is amiss with them.
 _MOST_RATERS: Final = 12
+_BOLD: Final = "Bold: the top cluster, within which no two systems differ significantly."
 _MEANINGS: Final = {
     "mqm": "The score is minus the MQM penalty, so 0 is flawless.",
     "pyramid": "The score is the share of content units present.",
 }
+
+#: A column with its cells.
+_Filled = tuple[Column, Sequence[Cell]]
 
 
 def for_screen(
@@ -51,17 +55,15 @@ def as_data(
     findings: Findings, *, all_pairs: bool = False, all_raters: bool = False
 ) -> list[Table]:
     """CSV holds only the first: the pairs or the raters if they were asked for."""
-    header = [
-        "rating",
-        "system",
-        "mean",
-        "median",
-        "z",
-        "strength",
-        "cluster",
-        "outputs",
-        "ratings",
-    ]
+    systems, differences = _all_standings(findings), _all_pairs(findings)
+    people = raters(findings, everyone=True)
+    tables = [systems, differences, agreement(findings), people]
+    first = differences if all_pairs else people if all_raters and people else systems
+    return [first, *(table for table in tables if table and table is not first)]
+
+
+def _all_standings(findings: Findings) -> Table:
+    header = "rating system mean median z strength cluster outputs ratings"
     rows: list[list[Cell]] = [
         [
             *(name, s.system, _figure(o, s, "mean"), s.median),
@@ -70,29 +72,20 @@ def as_data(
         for name, o in findings.outcomes.items()
         for s in o.standings
     ]
-    tested: list[list[Cell]] = [
-        [
-            name,
-            p.first,
-            p.second,
-            Figure(p.difference, p.interval),
-            p.p_value,
-            p.adjusted_p_value,
-            p.winner,
-        ]
-        for name, o in findings.outcomes.items()
-        for p in o.pairs
+    return Table([Column(name) for name in header.split()], rows)
+
+
+def _all_pairs(findings: Findings) -> Table:
+    header = "rating first second difference p_value adjusted_p_value winner"
+    rows: list[list[Cell]] = [
+        [name, *_tested(p), p.winner] for name, o in findings.outcomes.items() for p in o.pairs
     ]
-    of_pairs = ["rating", "first", "second", "difference", "p_value", "adjusted_p_value", "winner"]
-    systems = Table([Column(name) for name in header], rows)
-    differences = Table([Column(name) for name in of_pairs], tested)
-    people = raters(findings, everyone=True)
-    tables = [systems, differences, agreement(findings), people]
-    first = differences if all_pairs else people if all_raters and people else systems
-    return [first, *(table for table in tables if table and table is not first)]
+    return Table([Column(name) for name in header.split()], rows)
 
 
-_BOLD: Final = "Bold: the top cluster, within which no two systems differ significantly."
+def _tested(pair: Difference) -> list[Cell]:
+    figure = Figure(pair.difference, pair.interval)
+    return [pair.first, pair.second, figure, pair.p_value, pair.adjusted_p_value]
 
 
 def method(findings: Findings) -> str:
@@ -114,37 +107,47 @@ def _figure(outcome: Outcome, standing: Standing, basis: Basis) -> Figure:
 
 def _column(outcome: Outcome, basis: Basis, name: str) -> Column:
     large = basis == "mean" and max(abs(s.mean) for s in outcome.standings) >= 20
-    better = "higher" if outcome.question.higher_is_better else "lower"
-    return Column(name, 3 - large, 2 - large, better)  # type: ignore[arg-type]
+    digits = 2 if large else 3
+    return Column(
+        name, digits, digits - 1, "higher" if outcome.question.higher_is_better else "lower"
+    )
+
+
+def _table(columns: Sequence[_Filled], title: str, notes: Sequence[str]) -> Table:
+    rows = list(zip(*(cells for _, cells in columns), strict=True))
+    return Table([column for column, _ in columns], rows, title, notes)
 
 
 def ranking(outcome: Outcome) -> Table:
-    own, protocol = outcome.standings, outcome.question.protocol
-    columns: list[tuple[Column, Sequence[Cell]]] = [(Column("system"), [s.system for s in own])]
+    notes = [*_verdict(outcome), *filter(None, [_MEANINGS.get(outcome.question.protocol)])]
+    if any(standing.errors for standing in outcome.standings):
+        notes.append("Errors are counted per output.")
+    return _table(list(_ranking_columns(outcome)), outcome.question.name, notes)
+
+
+def _ranking_columns(outcome: Outcome) -> Iterator[_Filled]:
+    own, compared = outcome.standings, outcome.question.protocol in COMPARATIVE
+    yield Column("system"), [s.system for s in own]
     bases: dict[Basis, None] = dict.fromkeys([outcome.basis, "mean"])
     for basis in bases:
-        name: str = "wins" if basis == "mean" and protocol in COMPARATIVE else basis
+        name: str = "wins" if basis == "mean" and compared else basis
         figures = [_figure(outcome, s, basis) for s in own]
-        columns.append((_column(outcome, basis, f"{name} [95% interval]"), figures))
+        yield _column(outcome, basis, f"{name} [95% interval]"), figures
     if outcome.unbounded:
-        columns.append((Column("median", 2), [s.median for s in own]))
+        yield Column("median", 2), [s.median for s in own]
     if outcome.basis == "mean" and min(outcome.raters, len(own)) > 1 and own[0].z is not None:
-        columns.append((Column("z", 3, 2), [s.z for s in own]))
+        yield Column("z", 3, 2), [s.z for s in own]
     if own[0].majority is not None and any(s.ratings > s.outputs for s in own):
-        columns.append((Column("by majority", 3, 2), [s.majority for s in own]))
+        yield Column("by majority", 3, 2), [s.majority for s in own]
     for severity in sorted({severity for s in own for severity in s.errors}):
-        columns.append((Column(severity, 2), [s.errors.get(severity, 0.0) for s in own]))
+        yield Column(severity, 2), [s.errors.get(severity, 0.0) for s in own]
     if any(s.cluster for s in own):
-        won = [(p.first, p.second) for p in outcome.pairs if p.winner]
-        columns.append((Column("cluster"), [s.cluster for s in own]))
-        for k, name in enumerate(("beats", "loses to")):
-            columns.append((Column(name), [sum(p[k] == s.system for p in won) for s in own]))
-    columns.append((Column("outputs"), [s.outputs for s in own]))
-    columns.append((Column("ratings"), [s.ratings for s in own]))
-    rows = list(zip(*(cells for _, cells in columns), strict=True))
-    notes = [*_verdict(outcome), *filter(None, [_MEANINGS.get(protocol)])]
-    notes += ["Errors are counted per output."] * any(s.errors for s in own)
-    return Table([column for column, _ in columns], rows, outcome.question.name, notes)
+        decided = [pair for pair in outcome.pairs if pair.winner]
+        yield Column("cluster"), [s.cluster for s in own]
+        yield Column("beats"), [sum(p.first == s.system for p in decided) for s in own]
+        yield Column("loses to"), [sum(p.second == s.system for p in decided) for s in own]
+    yield Column("outputs"), [s.outputs for s in own]
+    yield Column("ratings"), [s.ratings for s in own]
 
 
 def _verdict(outcome: Outcome) -> Iterator[str]:
@@ -164,10 +167,7 @@ def pairs(outcome: Outcome) -> Table:
     columns = [Column("system"), Column("against"), Column("difference [95% interval]", 3, 2)]
     columns += [Column("p", 4), Column("adjusted p", 4), Column("verdict")]
     rows: list[list[Cell]] = [
-        [
-            *(p.first, p.second, Figure(p.difference, p.interval), p.p_value, p.adjusted_p_value),
-            "untested" if p.p_value is None else "better" if p.winner else "unclear",
-        ]
+        [*_tested(p), "untested" if p.p_value is None else "better" if p.winner else "unclear"]
         for p in outcome.pairs
     ]
     return Table(columns, rows, f"{outcome.question.name}, pair by pair")
@@ -206,7 +206,7 @@ def raters(findings: Findings, *, everyone: bool) -> Table | None:
         habit = findings.habits.get(rater, {}).get(first)
         return habit[0] if habit and not others else None
 
-    columns: list[tuple[Column, Sequence[Cell]]] = [
+    columns: list[_Filled] = [
         (Column("rater"), [q.rater for q in own]),
         (Column("pages"), [q.pages for q in own]),
         (Column("mean", 2), [mean(q.rater) for q in own]),
@@ -219,7 +219,6 @@ def raters(findings: Findings, *, everyone: bool) -> Table | None:
         (Column("excluded"), ["" if q.excluded is None else q.excluded or "yes" for q in own]),
     ]
     columns = [(column, cells) for column, cells in columns if set(cells) - {None, ""}]
-    rows = list(zip(*(cells for _, cells in columns), strict=True))
     flagged = sum(bool(q.flags) for q in findings.raters)
     note = f"{flagged} of {counted(len(findings.raters), 'rater')} have flags; see --all-raters."
-    return Table([column for column, _ in columns], rows, "Raters", [note] * (not everyone))
+    return _table(columns, "Raters", [note] * (not everyone))

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Final
 
+from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath
 
 _SQLITE: Final = b"SQLite format 3\0"
@@ -28,3 +29,15 @@ def is_study(path: AnyPath) -> bool:
 
 def database_of(path: AnyPath) -> Path:
     return Path(path) if is_database(path) else Path(path).with_suffix(".db")
+
+
+def check_unused(path: str) -> None:
+    """Refuse, as the name of a new study file, one that is not TOML's or that a study has."""
+    if Path(path).suffix.lower() != ".toml":
+        raise InputError(f"A study file is TOML. End its name in .toml, not {quoted(path)}.")
+    for file in (Path(path), database_of(path)):
+        if file.exists():
+            raise InputError(
+                f"{file} exists, and may hold edits or ratings. Give the new study another name "
+                "with -o."
+            )

@@ -8,7 +8,8 @@ from typing import Any
 from textgauge.errors import InputError
 from textgauge.study.quality import rater_quality
 from textgauge.study.store.database import transaction
-from textgauge.study.store.progress import progress, roster
+from textgauge.study.store.progress import progress
+from textgauge.study.store.raters import roster
 from textgauge.study.store.reading import read_study
 
 

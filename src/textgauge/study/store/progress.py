@@ -1,6 +1,5 @@
 """How far a study has come."""
 
-import sqlite3
 from dataclasses import dataclass
 
 from textgauge.study.store.database import Database, value
@@ -31,10 +30,6 @@ def progress(db: Database, raters_per_item: int) -> Progress:
     )
 
 
-def roster(db: Database) -> list[sqlite3.Row]:
-    """Every rater, with `latest`: the time of their last rating, if they have made one."""
-    return db.execute(
-        """SELECT raters.*, (SELECT max(time) FROM ratings JOIN pages ON pages.id = page
-                             WHERE rater = raters.id) AS latest
-           FROM raters ORDER BY id"""
-    ).fetchall()
+def rated_pages(db: Database) -> int:
+    """Those of checks and of excluded raters are among them."""
+    return value(db, "SELECT count(DISTINCT page) FROM ratings")

@@ -2,8 +2,11 @@
 
 import secrets
 import sqlite3
+import time
 
+from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.study.store.database import Database, new_token, value
+from textgauge.study.store.pool import recount
 
 Rater = sqlite3.Row
 
@@ -49,3 +52,33 @@ def admit(db: Database, worker: str, browser: str, *, room: bool) -> str:
             "researcher for your personal link."
         )
     return str(rater["token"])
+
+
+def set_exclusion(db: Database, name: str, reason: str | None) -> None:
+    """With a reason, the rater gets no more pages and their tasks are freed. None undoes it.
+
+    No rating is ever deleted.
+    """
+    raters = {rater["name"]: rater for rater in db.execute("SELECT * FROM raters")}
+    if name not in raters:
+        raise InputError(
+            f"The study has no rater called {quoted(name)}.{nearest(name, raters)} "
+            f"The raters are {listed(list(raters), 20)}."
+        )
+    if raters[name]["excluded"] == reason:
+        return
+    rater = raters[name]["id"]
+    db.execute("UPDATE raters SET excluded = ? WHERE id = ?", (reason, rater))
+    entry = rater, reason, time.time()
+    db.execute("INSERT INTO exclusions (rater, reason, time) VALUES (?, ?, ?)", entry)
+    for (task,) in db.execute("SELECT task FROM pages WHERE rater = ?", (rater,)).fetchall():
+        recount(db, task)
+
+
+def roster(db: Database) -> list[Rater]:
+    """Every rater, with `latest`: the time of their last rating, if they have made one."""
+    return db.execute(
+        """SELECT raters.*, (SELECT max(time) FROM ratings JOIN pages ON pages.id = page
+                             WHERE rater = raters.id) AS latest
+           FROM raters ORDER BY id"""
+    ).fetchall()

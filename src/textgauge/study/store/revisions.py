@@ -10,6 +10,7 @@ from textgauge.study.design.file import parse_study
 from textgauge.study.design.model import Study
 from textgauge.study.design.tasks import Planner
 from textgauge.study.store.database import Database, new_token, value
+from textgauge.study.store.progress import rated_pages
 from textgauge.study.store.raters import add_links, personal_links
 
 #: The settings that say what was asked.
@@ -80,7 +81,7 @@ def _retire(db: Database, before: Study, study: Study, name: str, warnings: list
         )
     db.executemany("DELETE FROM items WHERE id = ?", [(item,) for item in changed])
     if rated and before.instructions != study.instructions:
-        pages = value(db, "SELECT count(DISTINCT page) FROM ratings")
+        pages = rated_pages(db)
         warnings.append(
             f"The instructions have changed after {counted(pages, 'rating')}. The results will "
             "say so."
