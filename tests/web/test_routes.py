@@ -1,5 +1,6 @@
 """What the server tells, refuses and keeps."""
 
+import re
 import socket
 import sqlite3
 from contextlib import ExitStack, closing
@@ -115,6 +116,15 @@ def test_every_response_carries_the_policy(start):
         headers = server.client.get(path).headers
         assert "default-src 'none'; script-src 'self'; " in headers["content-security-policy"]
         assert headers["referrer-policy"] == "no-referrer"
+
+
+def test_every_style_sheet_of_a_page_is_served(start):
+    server = start(study_of())
+    links = re.findall(r'stylesheet" href="\.\.(.*?)"', server.client.get(server.links[0]).text)
+    styles = "".join(server.client.get(link).text for link in links)
+    used = set(re.findall(r"var\((--[\w-]+)\)", styles))
+    assert "--ink" in used
+    assert used <= set(re.findall(r"(--[\w-]+):", styles))
 
 
 def test_a_worker_joins_once_and_gets_the_code_at_the_end(start):

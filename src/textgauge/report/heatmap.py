@@ -1,15 +1,15 @@
 """Token similarities as a picture."""
 
 import json
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
-from textgauge.errors import InputError, import_extra
+from textgauge.errors import InputError
 from textgauge.explanation import Similarity
 from textgauge.io.files import AnyPath, replacing
 from textgauge.report.escaping import printable
+from textgauge.report.pictures import FORMATS, PLAIN_TEXT, require_matplotlib, save_picture
 from textgauge.results import JSON_FORMAT
 
 if TYPE_CHECKING:
@@ -18,19 +18,11 @@ if TYPE_CHECKING:
 #: A title and what it stands over.
 Panel = tuple[str, Similarity]
 
-_FORMATS: Final = ("png", "svg", "pdf", "json")
+_FORMATS: Final = (*FORMATS, "json")
 _CELL: Final = 0.34  # inches
 _MOST_NUMBERED: Final = 40  # tokens a side; more share the same room, and lose their numbers
 _MOST_LABELLED: Final = 160
 _LONGEST_LABEL: Final = 24
-# Text stays text: it is neither read as TeX nor drawn as outlines.
-_STYLE: Final[dict[Any, Any]] = {
-    "text.usetex": False,
-    "text.parse_math": False,
-    "axes.formatter.use_mathtext": False,
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-}
 
 
 def format_of(path: AnyPath) -> str:
@@ -41,16 +33,12 @@ def format_of(path: AnyPath) -> str:
             "for the numbers."
         )
     if kind != "json":
-        _matplotlib()
+        require_matplotlib("A heat map")
     return kind
 
 
-def _matplotlib() -> Any:
-    return import_extra("matplotlib", extra="plots", purpose="A heat map")
-
-
 def _styled() -> Any:
-    return _matplotlib().rc_context(_STYLE)
+    return require_matplotlib("A heat map").rc_context(PLAIN_TEXT | {"savefig.dpi": 150})
 
 
 def draw(panels: Sequence[Panel]) -> "Figure":
@@ -103,10 +91,9 @@ def save(panels: Sequence[Panel], path: AnyPath) -> list[str]:
         with replacing(path) as scratch:
             scratch.write_text(json.dumps({"format": JSON_FORMAT, "matrices": matrices}), "ascii")
         return []
-    with _styled(), replacing(path) as scratch, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        draw(panels).savefig(scratch, format=kind, dpi=150)
-    if kind != "svg" and any("missing from font" in str(found.message) for found in caught):
+    with _styled():
+        legible = save_picture(draw(panels), path)
+    if kind != "svg" and not legible:
         return [
             f"Matplotlib's font lacks some characters, which {path} shows as boxes. Write an .svg "
             "file, which uses the viewer's fonts."

@@ -1,6 +1,6 @@
-"""Marked text for a terminal and for a notebook."""
+"""Marked text for a terminal, a notebook and the page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Final
 
 from textgauge.explanation import Kind, Marked, Span
@@ -31,7 +31,7 @@ def as_text(marked: Marked, *, styled: bool = False) -> str:
     [=a] [!\[b\]]
     """
     parts = []
-    for text, span in _pieces(marked.text, _by_kind(marked)):
+    for text, span in pieces(_by_kind(marked)):
         text = escaping.printable(text if styled else text.translate(_BRACKETS))
         if span and styled:
             text = f"\x1b[{_CODES[span.kind]}m{text}\x1b[0m"
@@ -47,7 +47,7 @@ def as_html(marked: Marked) -> str:
         f"{escaping.html(text)}</span>"
         if span
         else escaping.html(text)
-        for text, span in _pieces(marked.text, marked.spans)
+        for text, span in pieces(marked)
     )
 
 
@@ -59,7 +59,7 @@ def legend() -> Marked:
     return Marked(text, tuple(spans))
 
 
-def _by_kind(marked: Marked) -> list[Span]:
+def _by_kind(marked: Marked) -> Marked:
     """Where notes are not shown, neighbours of one kind read better as one span."""
     spans: list[Span] = []
     for span in marked.spans:
@@ -68,12 +68,13 @@ def _by_kind(marked: Marked) -> list[Span]:
             spans[-1] = Span(last.start, span.end, span.kind)
         else:
             spans.append(span)
-    return spans
+    return Marked(marked.text, tuple(spans))
 
 
-def _pieces(text: str, spans: Iterable[Span]) -> Iterator[tuple[str, Span | None]]:
-    done = 0
-    for span in spans:
+def pieces(marked: Marked) -> Iterator[tuple[str, Span | None]]:
+    """The whole text in order, each stretch with its span if it has one."""
+    text, done = marked.text, 0
+    for span in marked.spans:
         yield text[done : span.start], None
         yield text[span.start : span.end], span
         done = span.end

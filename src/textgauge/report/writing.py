@@ -1,6 +1,5 @@
 """A report's files."""
 
-import importlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from textgauge.errors import InputError
 from textgauge.io.files import AnyPath, check_writable, replacing
 from textgauge.report import sample
 from textgauge.report.content import Content
+from textgauge.report.pictures import require_matplotlib
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Targets:
                     f"Cannot write the sample to {self.sample}. End the name in {endings}."
                 )
         if self.plots is not None:
-            importlib.import_module("textgauge.report.plots")  # for its refusal without the extra
+            require_matplotlib()
             folder = Path(self.plots)
             if folder.exists() and not folder.is_dir():
                 raise InputError(f"Cannot put plots in {folder}: it is a file. Name a folder.")

@@ -1,6 +1,5 @@
 """The application: routes, assets, and how refusals are answered."""
 
-from pathlib import Path
 from typing import Final
 
 from fastapi import FastAPI, Request, Response
@@ -27,7 +26,10 @@ def application(site: Site) -> ASGIApp:
     add_rater_routes(app, site)
     add_crowd_routes(app, site)
     add_owner_routes(app, site)
-    app.mount("/assets", StaticFiles(directory=Path(__file__).with_name("assets")))
+    app.mount(
+        "/assets",
+        StaticFiles(packages=[("textgauge.web", "assets"), ("textgauge.report", "styles")]),
+    )
 
     async def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.simulated_study import merit, room_for, study_of
 from textgauge.study.design.answers import BadAnswer
-from textgauge.study.design.model import Protocol
+from textgauge.study.judgements import ServedProtocol
 from textgauge.study.quality import rater_quality
 from textgauge.study.store.raters import Refused, set_exclusion
 from textgauge.study.store.reading import read_study
@@ -132,7 +132,7 @@ def test_a_resend_counts_once_and_a_correction_keeps_its_history(path):
     assert [j.value for j in ratings.history] == [1]
 
 
-@pytest.mark.parametrize("protocol", get_args(Protocol))
+@pytest.mark.parametrize("protocol", get_args(ServedProtocol))
 def test_checks_tell_a_careful_rater_from_a_careless_one(path, protocol):
     lazy = {"value": 1, "spans": [], "present": [False, False]}
     lazy["ranks"] = {"pairwise": [1, 1], "ranking": [1, 1, 1]}.get(protocol, [1, 2, 3])

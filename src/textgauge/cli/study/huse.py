@@ -10,6 +10,7 @@ from textgauge.cli.study.options import ratings_options
 from textgauge.errors import InputError
 from textgauge.io.options import Inputs
 from textgauge.metrics.registry import metric
+from textgauge.report.pictures import figure_format
 from textgauge.study.huse import logprobs as sources
 from textgauge.study.huse.procedure import Sides
 from textgauge.study.huse.result import tables_of
@@ -55,8 +56,6 @@ def huse(
     read = tuple(str(path) for path in (*ratings.paths, logprobs) if path)
     check_targets(Inputs(hypotheses=read), plot, export)
     if plot is not None:
-        from textgauge.report.plots.figures import figure_format
-
         figure_format(plot)
     rated = ratings.load()
     sides = Sides(rated, human, system)

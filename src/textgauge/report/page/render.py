@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import math
-from collections.abc import Iterator
 from importlib import resources
 from typing import Final
 
@@ -12,11 +11,11 @@ from markupsafe import Markup
 
 from textgauge._version import __version__
 from textgauge.errors import counted
-from textgauge.explanation import Marked, Span
 from textgauge.report import axes, tables
 from textgauge.report.content import Content
 from textgauge.report.escaping import printable
 from textgauge.report.page.payload import pack
+from textgauge.report.spans import pieces
 from textgauge.results import Cell, Column, Figure
 
 _SCRIPTS: Final = ("page.js", "outputs.js")
@@ -24,7 +23,8 @@ _SCRIPTS: Final = ("page.js", "outputs.js")
 
 def render(content: Content) -> str:
     """The whole page. Its policy admits its own style sheet and scripts, and nothing else."""
-    style, scripts = _asset("page.css"), [_asset(name) for name in _SCRIPTS]
+    palette = (resources.files("textgauge.report") / "styles" / "palette.css").read_text("utf-8")
+    style, scripts = palette + _asset("page.css"), [_asset(name) for name in _SCRIPTS]
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
         f"style-src {_hash(style)}; script-src {' '.join(map(_hash, scripts))}"
@@ -38,7 +38,7 @@ def render(content: Content) -> str:
         lstrip_blocks=True,
     )
     environment.globals |= {"axes": axes, "counted": counted, "zip": zip}
-    environment.filters |= {"number": _number, "pieces": _pieces, "lines": _lines}
+    environment.filters |= {"number": _number, "pieces": pieces, "lines": _lines}
     environment.tests |= {"figure": lambda cell: isinstance(cell, Figure), "finite": math.isfinite}
     return environment.get_template("page.html").render(
         report=content,
@@ -76,12 +76,3 @@ def _number(cell: Cell, column: Column | int, signed: bool = False) -> str:
         return str(cell)
     digits = column if isinstance(column, int) else column.paper_digits or column.digits
     return f"{cell:{'+' * signed}.{digits}f}".replace("-", "−")
-
-
-def _pieces(marked: Marked) -> Iterator[tuple[str, Span | None]]:
-    at = 0
-    for span in marked.spans:
-        yield marked.text[at : span.start], None
-        yield marked.text[span.start : span.end], span
-        at = span.end
-    yield marked.text[at:], None

@@ -1,5 +1,5 @@
 """Plots as files. Matplotlib would be a quarter of the base install, so it is an extra."""
 
-from textgauge.errors import import_extra
+from textgauge.report.pictures import require_matplotlib
 
-import_extra("matplotlib", extra="plots", purpose="A plot")
+require_matplotlib()

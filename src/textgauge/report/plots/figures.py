@@ -2,50 +2,34 @@
 
 import math
 import re
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
-from matplotlib import rc_context, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Picture
 from matplotlib.patches import Rectangle
 
-from textgauge.errors import InputError, listed
-from textgauge.io.files import AnyPath, check_writable, replacing
+from textgauge.errors import listed
 from textgauge.report.axes import Axis, Cloud, ems, place_labels
 from textgauge.report.content import Board, Content, Scatter, Slice
 from textgauge.report.escaping import printable
+from textgauge.report.pictures import (
+    BLUE,
+    BLUE_WASH,
+    FORMATS,
+    GREY,
+    ORANGE,
+    ORANGE_WASH,
+    save_picture,
+    styled,
+)
 from textgauge.results import Column, Figure
 
-_BLUE, _GREY, _RULE = "#175cb0", "#565f6c", "#dce0e6"
 _OUTCOMES: Final = {
-    "better": ("▲", "#dfecfb", _BLUE),
-    "worse": ("▼", "#fde5d4", "#a43e08"),
-    "unclear": ("", "#f1f2f5", _GREY),
-}
-#: Without dates, so that the same run gives the same files.
-_FORMATS: Final[Mapping[str, dict[str, None]]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
-_STYLE: Final[dict[Any, Any]] = {
-    **{key: value for key, value in rcParamsDefault.items() if key != "backend"},
-    "text.parse_math": False,  # a name with dollar signs is not a formula
-    "svg.fonttype": "none",
-    "svg.hashsalt": "textgauge",
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": _GREY,
-    "axes.axisbelow": True,
-    "grid.color": _RULE,
-    "savefig.dpi": 200,
-    "savefig.bbox": "tight",
+    "better": ("▲", BLUE_WASH, BLUE),
+    "worse": ("▼", ORANGE_WASH, ORANGE),
+    "unclear": ("", "#f1f2f5", GREY),
 }
 _ROW = 0.21  # inches
 _PANELS_ACROSS = 4
@@ -57,34 +41,17 @@ def save_figures(content: Content, folder: Path) -> tuple[list[Path], list[str]]
     paths: list[Path] = []
     stems: set[str] = set()
     lacking: list[str] = []
-    with rc_context(_STYLE):
+    with styled():
         for name, picture in _pictures(content):
             stem = _unused(re.sub(r"[^\w+]+", "-", name.lower()).strip("-")[:60], stems)
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                for suffix, metadata in _FORMATS.items():
-                    paths.append(folder / f"{stem}.{suffix}")
-                    with replacing(paths[-1]) as scratch:
-                        picture.savefig(scratch, format=suffix, metadata=metadata)
-            lacking += [stem] * any("missing from" in str(each.message) for each in caught)
+            own = [folder / f"{stem}.{suffix}" for suffix in FORMATS]
+            legible = [save_picture(picture, path) for path in own]
+            paths += own
+            if not all(legible):
+                lacking.append(stem)
     remedy = "which PNG and PDF show as boxes. Use the SVG files, which keep text as text."
     found = f"The font lacks some characters of the names in {listed(lacking)}, {remedy}"
     return paths, [found] * bool(lacking)
-
-
-def figure_format(path: AnyPath) -> str:
-    """The format that a plot's name asks for. It refuses a file that could not be written."""
-    if (suffix := Path(path).suffix.lower()[1:]) not in _FORMATS:
-        raise InputError(f"Cannot write a plot to {path}. End the name in .png, .svg or .pdf.")
-    check_writable(path)
-    return suffix
-
-
-def save_figure(draw: Callable[[], Picture], path: AnyPath) -> None:
-    """Write one plot in the style of the report's."""
-    suffix = figure_format(path)
-    with rc_context(_STYLE), replacing(path) as scratch:
-        draw().savefig(scratch, format=suffix, metadata=_FORMATS[suffix])
 
 
 def _unused(stem: str, taken: set[str]) -> str:
@@ -131,7 +98,7 @@ def _whiskers(plot: Axes, board: Board, figures: Mapping[str, Figure], axis: Axi
     for row, entry in enumerate(board.entries):
         if (figure := figures.get(entry.system)) is None:
             continue
-        colour = _BLUE if figure.bold else _GREY
+        colour = BLUE if figure.bold else GREY
         if figure.interval:
             plot.plot(figure.interval, (row, row), color=colour, linewidth=1.3)
         fill = colour if figure.bold else "white"
@@ -150,7 +117,7 @@ def _leaderboard(board: Board) -> Picture:
     _whiskers(plot, board, figures, Axis.of_figures(figures.values()))
     for row, entry in enumerate(board.entries):
         if row and entry.cluster != board.entries[row - 1].cluster:
-            plot.axhline(row - 0.5, color=_GREY, linewidth=0.5, linestyle=":")
+            plot.axhline(row - 0.5, color=GREY, linewidth=0.5, linestyle=":")
         plot.text(
             1.02,
             row,
@@ -210,14 +177,14 @@ def _scatters(scatters: Sequence[Scatter]) -> Picture:
         note = ""
         if scatter.level == "system":
             x, y = Axis.around(scatter.x), Axis.around(scatter.y)
-            plot.scatter(scatter.x, scatter.y, s=14, color=_BLUE)
+            plot.scatter(scatter.x, scatter.y, s=14, color=BLUE)
             _name_points(plot, scatter, (x, y), (72 * width, 72 * height))
         else:
             cloud = Cloud.of(scatter.x, scatter.y)
             x, y, note = cloud.x, cloud.y, f"\n{cloud.note}".replace(". ", ".\n")
             across, up, shares = zip(*cloud.cells, strict=True)
             sizes = [1.5 + 50 * share for share in shares]
-            plot.scatter(across, up, s=sizes, color=_BLUE, alpha=0.55, linewidths=0)
+            plot.scatter(across, up, s=sizes, color=BLUE, alpha=0.55, linewidths=0)
         plot.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
         plot.set(xlabel=_label(scatter.metric), ylabel=_label(scatter.rating))
         plot.set_title(scatter.caption + note, size=7)
@@ -238,6 +205,6 @@ def _name_points(
         if spot:
             across, up = (point[0] / width, spot.x / width), (point[1] / height, spot.y / height)
             within: dict[str, Any] = {"transform": plot.transAxes}
-            plot.plot(across, up, color=_GREY, linewidth=0.4, zorder=0.9, **within)
+            plot.plot(across, up, color=GREY, linewidth=0.4, zorder=0.9, **within)
             side = "right" if spot.leftwards else "left"
             plot.text(across[1], up[1], label, ha=side, va="center", size=6, **within)
