@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 
 import textgauge as tg
+from tests.support.bleurt import simulated
 from textgauge.models.adem import AdemModel, Embedded
+from textgauge.models.bleurt.layouts import Layout, locate_bleurt
+from textgauge.models.bleurt.model import outputs
 from textgauge.models.folder import open_model, revision_of
 from textgauge.models.folder_writing import check_destination, save_model
 
@@ -136,3 +139,37 @@ def test_an_adem_of_format_1_scores_as_it_did():
     embedded = Embedded(context, reference, response, np.array([False]), [])
     model = AdemModel.read(open_model(FORMAT_1 / "adem", "adem"))
     assert model.scores(embedded) == pytest.approx([2.8906725])
+
+
+def test_a_pretrained_bleurt_of_format_1_predicts_as_it_did_and_can_be_tuned(tmp_path):
+    pytest.importorskip("torch")
+    layout = Layout(locate_bleurt(str(start := FORMAT_1 / "bleurt-pretrain")))
+    packer = layout.packer(None)
+    (found,) = outputs(layout.network(), packer, packer.pack([("the cat sat", "the bad sat")]))
+    assert found == pytest.approx([-0.1241, 1.6904, -2.124, 1.8545], abs=1e-3)
+    still = {"steps": 1, "learning_rate": 1e-9, "threads": 1}
+    tuned = tg.train("bleurt", simulated(30, seed=1), tmp_path / "m", model=start, **still)
+    assert tuned.results[0]["pearson"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("kind", "negative"), [("treernn", 5.9472e-6), ("rntn", 4.8516e-6), ("treelstm", 8.8683e-6)]
+)
+def test_a_tree_network_of_format_1_labels_as_it_did(kind, negative):
+    pytest.importorskip("torch")
+    tree = "(2 (2 (2 the) (2 barn)) (2 (2 rain) (2 (2 not) (2 salt))))"
+    found = tg.classify(FORMAT_1 / kind, [tree])
+    assert found.probabilities[0, 0] == pytest.approx(negative, rel=1e-3)
+
+
+def test_a_treernn_of_format_1_parses_as_it_did():
+    pytest.importorskip("torch")
+    (tree,) = tg.parse(FORMAT_1 / "treernn", ["the barn is not bad"]).trees
+    assert tree == "(X (X (X the) (X barn)) (X (X is) (X (X not) (X bad))))\n"
+
+
+def test_a_reval_of_format_1_scores_as_it_did():
+    pytest.importorskip("torch")
+    metric = tg.metric("reval", model=FORMAT_1 / "reval", parser=FORMAT_1 / "biaffine")
+    found = tg.score(["the rain fell on salt"], ["the ferry left on salt"], metric)
+    assert found["reval"].score == pytest.approx(2.35993, abs=1e-4)
