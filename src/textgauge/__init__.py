@@ -14,6 +14,7 @@ from textgauge.errors import InputError
 from textgauge.generation.api import generate, sweep
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import metric
+from textgauge.reranking.api import rerank
 from textgauge.rewards.api import reward
 from textgauge.run.api import evaluate, load, score
 from textgauge.run.classify import classify
@@ -49,6 +50,7 @@ __all__ = [
     "parse",
     "plan_study",
     "probe",
+    "rerank",
     "reward",
     "score",
     "study_results",

@@ -186,6 +186,11 @@ def _strings(value: object, place: str) -> tuple[str, ...]:
     return tuple(_text(item, f"Item {k + 1} of {place}") for k, item in enumerate(items))
 
 
+def as_list(values: object, name: str) -> list[Any]:
+    """The items of any ordered collection, themselves unchecked."""
+    return list(_items(values, name))
+
+
 def as_numbers(value: object, place: str) -> tuple[float, ...]:
     found = []
     for k, item in enumerate(_items(value, place)):

@@ -12,12 +12,12 @@ from tests.support.recursive import REVAL
 from tests.support.texts import edited
 from textgauge.metrics import pairs
 
-SENTENCE = "the ferry left the harbour before dawn , with a cargo of wool and salt .".split()
+SENTENCE = "the ferry left the harbour before dawn , with a cargo of wool and salt ."
 
 
 def samples(count):
     rng = random.Random(count)
-    texts = [" ".join(edited(SENTENCE, rng, ["a", "the", "Café"], 5)) for _ in range(count)]
+    texts = [" ".join(edited(SENTENCE.split(), rng, ["a", "the", "Café"], 5)) for _ in range(count)]
     return [*texts, "", "of", "a b", texts[0]]
 
 

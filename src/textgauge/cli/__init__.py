@@ -27,6 +27,7 @@ _COMMANDS = (
     "parse",
     "generate",
     "sweep",
+    "rerank",
     "metrics",
     "demo",
 )

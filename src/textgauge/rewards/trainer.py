@@ -32,6 +32,12 @@ def decoded(
     labels = None if evaluation.label_ids is None else _array(evaluation.label_ids, "label_ids")
     if predictions.ndim == 3 or causal is not None:
         predictions = _at_labels(predictions, labels, causal)
+    elif labels is not None and _mask_prompts(labels):
+        raise InputError(
+            "The labels mask a prompt, as a decoder-only model's do, so the predictions would be "
+            "scored with the prompt in them. If they are the likeliest ids in each place, make the "
+            "reward with causal=True; if they were generated, cut the prompts off and pass texts."
+        )
     return _texts(predictions, tokenizer), None if labels is None else _texts(labels, tokenizer)
 
 
@@ -51,6 +57,11 @@ def _array(value: Any, name: str) -> NDArray[Any]:
             "neither token ids nor their logits. Evaluate a model that writes text."
         )
     return found
+
+
+def _mask_prompts(labels: NDArray[Any]) -> bool:
+    """Padding, on either side, leaves the longest label whole."""
+    return bool(labels.size and (labels[:, 0] == _IGNORED).all())
 
 
 def _at_labels(

@@ -1,0 +1,1 @@
+"""Minimum Bayes risk selection among candidates."""
