@@ -31,7 +31,7 @@ class Growing:
             self._parts.append(rows)
         else:
             # Column by column, so that a look at one statistic reads no other into memory.
-            file = self._file = self._file or scratch_file(self, in_memory=1)
+            file = self._file = self._file or scratch_file(self)
             with writing_scratch():
                 for k, column in enumerate(rows.transpose(0, 2, 1).reshape(-1, count)):
                     file.seek(8 * (k * self.segments + self._filled))

@@ -27,13 +27,15 @@ IN_MEMORY = 1 << 22
 # A block is read whole to get at one item of it.
 _BLOCK_BYTES = 1 << 17
 _BLOCK_ITEMS = 1024
+# Up to here a scratch file stays in memory, so that hundreds of tags open no file each.
+_SMALL = 1 << 18
 
 
-def scratch_file(owner: object, in_memory: int = 1 << 18) -> IO[bytes]:
+def scratch_file(owner: object) -> IO[bytes]:
     """A file with no name, which goes when its owner does, or however the process ends."""
     from tempfile import SpooledTemporaryFile
 
-    file = SpooledTemporaryFile(in_memory)  # noqa: SIM115
+    file = SpooledTemporaryFile(_SMALL)  # noqa: SIM115
     weakref.finalize(owner, _discard, file)
     return file
 

@@ -13,8 +13,10 @@ from tests.support.bleurt import BLEURT_WITHOUT_Z
 from tests.support.labelled import CNN
 from tests.support.rated import ADEM, BLEND
 from tests.support.recursive import REVAL
+from tests.support.spooling import tiny_chunks
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
+from textgauge.spool import Spooled
 from textgauge.validation import build_corpus
 
 #: Options for a metric that cannot run on its defaults, or is too slow on them.
@@ -126,6 +128,15 @@ def test_other_systems_threads_and_chunks_do_not_matter(metric, monkeypatch):
     together = tg.evaluate(systems, metrics=metric, threads=3, **inputs(ENGLISH))["same"]
     assert together[metric.name].score == pytest.approx(alone.score)
     assert together[metric.name].segments == pytest.approx(alone.segments)
+
+
+def test_spooled_columns_do_not_matter(metric):
+    columns = {"hypotheses": damaged(ENGLISH), **inputs(ENGLISH)}
+    held = tg.score(metrics=metric, **columns)
+    with tiny_chunks(segments=len(ENGLISH)):
+        spooled = tg.score(metrics=metric, **{k: Spooled(own) for k, own in columns.items()})
+    assert spooled.warnings == held.warnings
+    assert spooled[metric.name].score == pytest.approx(held[metric.name].score)
 
 
 def test_merged_shards_equal_the_whole(metric):
