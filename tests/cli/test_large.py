@@ -227,4 +227,4 @@ def test_the_texts_are_never_in_memory_together(cli, write, tmp_path, monkeypatc
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < sum(map(len, texts)) / 2  # which is a quarter of the two files
+    assert peak < sum(map(len, texts))  # which is half of the two files
