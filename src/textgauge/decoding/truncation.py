@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import TypeAlias
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -23,9 +24,16 @@ def top_p(logprobs: Tensor, *, p: float) -> Tensor:
     """The most probable, up to and including the first whose running total exceeds p."""
     if p >= 1:  # rounding could take the total above 1 before the last token
         return logprobs > -math.inf
-    ordered = logprobs.sort(descending=True).values
+    ordered = _descending(logprobs)
     last = (ordered.exp().cumsum(1)[:, :-1] <= p).sum(1, keepdim=True)
     return logprobs >= ordered.gather(1, last)
+
+
+def _descending(values: Tensor) -> Tensor:
+    if values.device.type != "cpu":
+        return values.sort(descending=True).values
+    # PyTorch also finds the order, which on a CPU takes longer than a small model's step.
+    return -torch.from_numpy(np.sort((-values).numpy()))
 
 
 def epsilon(logprobs: Tensor, *, epsilon: float) -> Tensor:

@@ -48,6 +48,7 @@ class Writer:
             **asdict(runtime),
         }
         self._prepared = self._prepare_all()
+        self._has_resumed = False
 
     def description(self) -> dict[str, Any]:
         """All that decides the outputs, besides the inputs and the decoder."""
@@ -155,7 +156,8 @@ class Writer:
         chunks = FinishedChunks("generate", [_VERSION, task, self._recipe])
         keys = list(map(chunks.key, zip(self._prompts.sources, details, strict=True)))
         done = {key: json.loads(kept[0]) for key in set(keys) if (kept := chunks.read(key))}
-        if done:
+        if done and not self._has_resumed:
+            self._has_resumed = True
             chunks.announce("Generation")
         waiting = list({key: i for i, key in enumerate(keys) if key not in done}.values())
         waiting.sort(key=lambda i: -self._generator.length(self._prepared[i]))
