@@ -14,7 +14,7 @@ from textgauge.compat.inputs import STREAMS, corpus_of_sentence, corpus_of_strea
 from textgauge.compat.scores import BLEUScore, CHRFScore, TERScore
 from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
-from textgauge.engine.compute import measure
+from textgauge.engine.measuring import measure
 from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Metric
 from textgauge.metrics.overlap.bleu import Bleu

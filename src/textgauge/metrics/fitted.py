@@ -34,6 +34,13 @@ class _Seen:
         return type(None), ()  # of no use to another process
 
 
+def _is_part_of_the_test_set(corpus: Corpus) -> bool:
+    if corpus.pool is None or corpus.pool.references is None or corpus.references is None:
+        return False
+    pairs = zip(corpus.references, corpus.pool.references, strict=False)
+    return len(corpus) < len(corpus.pool) or any(len(set(own)) < len(every) for own, every in pairs)
+
+
 def counts_option(description: str, *aliases: str) -> str | None:
     """The field `counts`, in a subclass's own words."""
     return option(None, description, aliases=aliases)
@@ -92,7 +99,13 @@ class FittedMetric(WordMetric):
         return super().warnings(corpus, np.empty((0, len(corpus), 0)))
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
-        return self.input_warnings(corpus)
+        yield from self.input_warnings(corpus)
+        if self.fitted is not None and self.learns and _is_part_of_the_test_set(corpus):
+            yield (
+                f"{self.name}: each system's weights come from its own references, and those "
+                "differ, so even equal outputs get different scores and a paired test can mislead. "
+                f"Count all the references with `textgauge fit`, and give {self.name}:counts=FILE."
+            )
 
     def resource_digest(self) -> str | None:
         model = super().resource_digest()

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from textgauge.engine.compute import measure
+from textgauge.engine.measuring import measure
 from textgauge.errors import counted, listed
 from textgauge.metrics.base import Array
 from textgauge.run.compare.comparison import Comparison

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from textgauge.corpus import Corpus, References
-from textgauge.engine.compute import measure
+from textgauge.engine.measuring import measure
 from textgauge.metrics.base import Array, Metric
 from textgauge.metrics.fitted import FittedMetric
 from textgauge.metrics.options import options_of

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus, Texts
-from textgauge.engine.compute import measure
+from textgauge.engine.measuring import measure
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError, quoted
 from textgauge.metrics.base import Array, Metric
