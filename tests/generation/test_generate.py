@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import textgauge as tg
-from tests.support.generators import TINY_BART, TINY_CAUSAL
+from tests.support.generators import TINY_BART, TINY_CAUSAL, TINY_MASKED
 from textgauge.generation.decoders import decoder
 from textgauge.generation.writer import Writer
 
@@ -87,6 +87,7 @@ def test_impossible_settings_are_refused_before_any_model_is_sought(run, spec, s
         (TINY_CAUSAL, ["a" * 43], (), "leaves room for 5 more, not 6"),
         (TINY_BART, ["a", "b" * 49], (), "line 2: the input has 49 tokens"),
         (TINY_BART, ["a", ""], (), "line 2: the input is empty"),
+        (TINY_MASKED, ["a"], (), "a masked model such as BERT"),
         (TINY_BART, ["a"], ("--chat",), "--chat is for causal models"),
         (TINY_CAUSAL, ["a"], ("--chat",), "no chat template"),
         (TINY_CAUSAL, ["a"], ("-d", "beam:coverage_penalty=1"), "is a causal model"),

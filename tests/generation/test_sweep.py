@@ -70,6 +70,14 @@ def test_its_figures_are_those_of_generate_and_evaluate(cli, write, tmp_path):
         assert row["decode"] in plot.read_text("utf-8")
 
 
+def test_references_beside_the_inputs_are_used(cli, write):
+    rows = ["mr,ref", "name[A],A is", "name[B],B is", "name[A],It is A"]
+    flags = "-d", "greedy", "--max-new-tokens", 2, "--diversity", "slot_error", "-f", "json"
+    found = cli("sweep", os.fspath(TINY_CAUSAL), write("dev.csv", rows), *flags).json
+    assert found["metrics"]["quality"]["name"] == "chrf"
+    assert any("With 2 inputs" in warning for warning in found["warnings"])
+
+
 def test_without_references_quality_is_perplexity_and_one_input_has_no_interval():
     metric = tg.metric("perplexity", model=os.fspath(TINY_CAUSAL))
     found = tg.sweep(

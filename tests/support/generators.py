@@ -1,6 +1,6 @@
 """Untrained generators that read bytes. Their end tokens are likely enough to be met."""
 
-from tests.support.tiny_models import ModelFolder
+from tests.support.tiny_models import SIZES, ModelFolder
 
 _SHAPE = {"vocab_size": 257, "max_position_embeddings": 48}
 
@@ -22,6 +22,11 @@ def TINY_CAUSAL(transformers, numbers):
     model.generation_config.eos_token_id = ends = [0, numbers["."]]
     model.lm_head.bias[ends] = 3
     return model
+
+
+@ModelFolder
+def TINY_MASKED(transformers, numbers):
+    return transformers.BertForMaskedLM(transformers.BertConfig(**SIZES, intermediate_size=8))
 
 
 @ModelFolder

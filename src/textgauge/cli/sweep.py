@@ -29,7 +29,7 @@ from textgauge.io.prompts import read_prompts
     "quality",
     metavar="SPEC",
     multiple=True,
-    help="The metric of quality. By default chrf with -r, and perplexity without.",
+    help="The metric of quality. By default chrf with references, and perplexity without.",
 )
 @click.option("--diversity", metavar="SPEC", help="By default distinct; or self_bleu.")
 @click.option("--repetition", metavar="SPEC", help="By default repetition.")
@@ -54,13 +54,14 @@ def sweep(
     MODEL and INPUTS are as for generate. If it is stopped, the same command resumes.
     """
     decoders = grid(specs or None)
-    measures = Measures.choose(metrics, lang, references=bool(inputs.references))
     check_targets(inputs, plot, export)
     if plot is not None:
         from textgauge.report.plots.figures import figure_format
 
         figure_format(plot)
-    found = run_sweep(model, read_prompts(inputs), decoders, measures, settings, lang)
+    prompts = read_prompts(inputs, own_references=True)
+    measures = Measures.choose(metrics, lang, references=prompts.references is not None)
+    found = run_sweep(model, prompts, decoders, measures, settings, lang)
     if plot is not None:
         found.plot(plot)
     emit(format, found.to_dict, lambda _: tables_of(found), export)

@@ -12,9 +12,11 @@ from textgauge.decoding.problem import Hypothesis, Problem
 def follow_given(
     problem: Problem, sequences: Sequence[Sequence[Sequence[int]]]
 ) -> list[list[Hypothesis]]:
-    """`sequences[i]` holds any number of sequences for input `i`, none of them empty."""
-    frontier, done = Frontier(problem, NO_CONTROLS), {}
-    rows = {(owner, n): owner for owner, own in enumerate(sequences) for n in range(len(own))}
+    """`sequences[i]` holds any number of sequences for input `i`."""
+    frontier = Frontier(problem, NO_CONTROLS)
+    paths = [(owner, n) for owner, own in enumerate(sequences) for n in range(len(own))]
+    done = dict.fromkeys(paths, Hypothesis((), (), finished=False))
+    rows = {(owner, n): owner for owner, n in paths if sequences[owner][n]}
     with torch.no_grad():
         while rows:
             frontier.predict()

@@ -1,33 +1,24 @@
 """Decoders as specs name them. Checking one needs no PyTorch; only searching imports it."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Final, Literal, Self
+from typing import TYPE_CHECKING, Any, Final, Literal, Self
 
 from textgauge.errors import InputError, nearest, quoted
-from textgauge.metrics.options import attributes, option, options_of, spell
-from textgauge.metrics.specs import format_spec, parse_spec
+from textgauge.generation.base import MANY, Decoder
+from textgauge.metrics.options import attributes, option
+from textgauge.metrics.specs import parse_spec
 
 if TYPE_CHECKING:
-    from textgauge.decoding.controls import Controls
-    from textgauge.decoding.problem import Hypothesis, Problem
+    from textgauge.decoding.problem import Problem
     from textgauge.decoding.truncation import Truncation
+    from textgauge.generation.base import Found
 
-    Found = list[list[Hypothesis]]
-
-_MANY: Final = 1_000_000
 _WIDEST: Final = 1024
 _SAMPLES_AT_ONCE: Final = 64
 _COUNT: Final = ("samples", "num_samples", "n_best", "nbest", "num_return_sequences")
 _WIDTH: Final = ("size", "width", "beams", "beam_size", "num_beams")
-#: Options whose range is open at 0, and what someone who sets 0 may want.
-_ABOVE_ZERO: Final = {
-    "temperature": "For the most probable tokens, use greedy.",
-    "p": "p=1 keeps every token.",
-    "repetition_penalty": "1 is no penalty.",
-}
 
 
 def _temperature() -> float:
@@ -35,72 +26,11 @@ def _temperature() -> float:
 
 
 def _k(default: int | None) -> int | None:
-    return option(default, "Keep the k likeliest tokens.", bounds=(1, _MANY), aliases=["top_k"])
+    return option(default, "Keep the k likeliest tokens.", bounds=(1, MANY), aliases=["top_k"])
 
 
 def _p(default: float | None) -> float | None:
     return option(default, "Keep this much of the probability.", bounds=(0, 1), aliases=["top_p"])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Decoder(ABC):
-    name: ClassVar[str]
-    is_random: ClassVar[bool] = False
-
-    repetition_penalty: float = option(
-        1.0, "Above 1, tokens that have occurred are less likely.", bounds=(0, 1000)
-    )
-    no_repeat_ngram: int = option(
-        0,
-        "No n-gram of this many tokens occurs twice.",
-        bounds=(0, _MANY),
-        aliases=["no_repeat_ngram_size", "no_repeat", "block_ngram", "block_ngrams"],
-    )
-    min_tokens: int = option(
-        0, "The tokens before an output may end.", bounds=(0, _MANY), aliases=["min_new_tokens"]
-    )
-
-    def __post_init__(self) -> None:
-        for declared in options_of(type(self)).values():
-            value = declared.read(getattr(self, declared.attribute), self.name)
-            if value == 0 and declared.name in _ABOVE_ZERO:
-                raise InputError(
-                    f"The option {declared.name} of {self.name} must be above 0. "
-                    f"{_ABOVE_ZERO[declared.name]}"
-                )
-            object.__setattr__(self, declared.attribute, value)
-
-    @property
-    def signature(self) -> str:
-        """A spec with every option, which rebuilds this decoder."""
-        values = ((name, getattr(self, name)) for name in options_of(type(self)))
-        return format_spec(self.name, ((k, spell(v)) for k, v in values if v is not None))
-
-    @property
-    def rows(self) -> int:
-        """How many sequences it extends at once for each input."""
-        return 1
-
-    @property
-    def needs_attention(self) -> bool:
-        return False
-
-    def passes(self) -> list[Self]:
-        """Decoders whose outputs, from different seeds, add up to this one's in less memory."""
-        return [self]
-
-    @abstractmethod
-    def search(self, problem: "Problem", seeds: Sequence[int]) -> "Found":
-        """Each input has a seed of its own."""
-
-    def _controls(self) -> "Controls":
-        from textgauge.decoding.controls import Controls
-
-        return Controls(
-            repetition_penalty=self.repetition_penalty,
-            no_repeat_ngram=self.no_repeat_ngram,
-            min_tokens=self.min_tokens,
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,7 +98,7 @@ class Sample(Decoder):
     temperature: float = _temperature()
     k: int | None = _k(None)
     p: float | None = _p(None)
-    n: int = option(1, "Samples for each input.", bounds=(1, _MANY), aliases=_COUNT)
+    n: int = option(1, "Samples for each input.", bounds=(1, MANY), aliases=_COUNT)
 
     @property
     def rows(self) -> int:

@@ -8,7 +8,8 @@ from itertools import product
 from typing import Final
 
 from textgauge.errors import InputError, quoted
-from textgauge.generation.decoders import Decoder, decoder
+from textgauge.generation.base import Decoder
+from textgauge.generation.decoders import decoder
 from textgauge.metrics.specs import parse_spec, split_specs
 
 DEFAULT_GRID: Final = (

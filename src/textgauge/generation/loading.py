@@ -15,7 +15,8 @@ def load_generator(model: str, runtime: Runtime, *, chat: bool | None) -> Genera
     from textgauge.models.hub_generators.loading import hub_generator
 
     # Many translation models, Marian's among them, were published without safetensors.
-    return hub_generator(locate(model, archives=True), runtime, chat)
+    checkpoint = locate(model, archives=True, also=("chat_template.jinja",))
+    return hub_generator(checkpoint, runtime, chat)
 
 
 def _trained(model: str, runtime: Runtime, chat: bool | None) -> Generator[Any]:

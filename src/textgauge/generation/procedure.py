@@ -1,6 +1,6 @@
 """From checked inputs and a decoder to `Generations`."""
 
-from textgauge.generation.decoders import Decoder
+from textgauge.generation.base import Decoder
 from textgauge.generation.result import Generations
 from textgauge.generation.settings import Settings
 from textgauge.generation.writer import Outputs, Writer

@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 
 from textgauge.errors import InputError, quoted
+from textgauge.generation.base import MANY
 from textgauge.metrics.options import option, options_of
 from textgauge.models.runtime import Device, Precision
 from textgauge.threads import thread_count
 
-_MANY = 1_000_000
-
 
 @dataclass(frozen=True)
 class Settings:
-    max_new_tokens: int | None = option(None, "The longest output.", bounds=(1, _MANY))
+    max_new_tokens: int | None = option(None, "The longest output.", bounds=(1, MANY))
     seed: int = option(0, "Decides every sample.", bounds=(0, 2**63))
     prefix: str = ""
     chat: bool | None = None
-    batch_size: int | None = option(None, "Inputs at once.", bounds=(1, _MANY))
+    batch_size: int | None = option(None, "Inputs at once.", bounds=(1, MANY))
     device: Device | None = None
     precision: Precision | None = None
     threads: int | None = None

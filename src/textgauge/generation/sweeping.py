@@ -8,7 +8,7 @@ import numpy as np
 
 from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError, counted, listed, quoted
-from textgauge.generation.decoders import Decoder
+from textgauge.generation.base import Decoder
 from textgauge.generation.settings import Settings
 from textgauge.generation.sweep_result import Sweep, Trial
 from textgauge.generation.writer import Outputs, Writer

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from textgauge.corpus import References
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError, counted, listed
-from textgauge.generation.decoders import Decoder
+from textgauge.generation.base import Decoder
 from textgauge.generation.loading import load_generator
 from textgauge.generation.settings import Settings
 from textgauge.io.finished import FinishedChunks, resume_limit
@@ -171,10 +171,12 @@ class Writer:
             return places
 
         threads = thread_count(self._settings.threads)
+        size = self._settings.batch_size or max(1, _ROWS // rows)
+        longest = max(map(self._generator.length, self._prepared)) + self.limit
         try:
             with inference(threads), progress_bar("Generating", len(waiting)) as advance:
-                size = self._settings.batch_size or max(1, _ROWS // rows)
-                in_batches([1] * len(waiting), size, run)
+                # All count as the longest, so a batch has `size` inputs until memory runs out.
+                in_batches([longest] * len(waiting), size * longest, run)
         except KeyboardInterrupt:
             if done and resume_limit() and not chunks.warnings:
                 kept_so_far = f"{sum(key in done for key in keys)} of {counted(len(keys), 'input')}"

@@ -8,10 +8,11 @@ from textgauge.corpus import References, Table
 from textgauge.errors import InputError
 from textgauge.io import values, vocabulary
 from textgauge.io.alignment import Part, align
-from textgauge.io.fields import is_bare
+from textgauge.io.fields import is_bare, sure_reference_fields
 from textgauge.io.inputs import joined_references
 from textgauge.io.loading import Lines, Loader
 from textgauge.io.options import Inputs
+from textgauge.io.paths import expand
 from textgauge.io.record_parts import column_part
 from textgauge.io.rows import BARE, Records
 from textgauge.validation import as_table, as_texts, build_corpus
@@ -53,11 +54,17 @@ def _with_references(prompts: Prompts, references: Any) -> Prompts:
     )
 
 
-def read_prompts(inputs: Inputs) -> Prompts:
-    """From the file `inputs.source`. Records that share a key are one input."""
+def read_prompts(inputs: Inputs, *, own_references: bool = False) -> Prompts:
+    """From the file `inputs.source`. Records that share a key are one input.
+
+    With `own_references`, those that stand beside the inputs are read if no others are given.
+    """
     loader = Loader(inputs)
-    file = loader.open(inputs.source or "", inputs.input_format)
-    others = [loader.open(path, inputs.reference_format) for path in inputs.references]
+    path = inputs.source or ""
+    file = loader.open(path, inputs.input_format)
+    others = list(map(loader.open, expand(inputs.references, [path], loader.warnings)))
+    if own_references and not others and isinstance(file, Records):
+        others = [file] if inputs.reference_fields or sure_reference_fields(file, ()) else []
     loader.choose_key([file], others or [file])
     if isinstance(file, Lines):
         part, key = loader.column(file, "source"), None
@@ -66,12 +73,12 @@ def read_prompts(inputs: Inputs) -> Prompts:
         part = _record_part(file, inputs, loader.key)
         key = part.origins.get("ids")
         places = _places(file, key)
-    [sources] = part.columns.values()
+    [sources], ids = map(list, part.columns.values()), part.ids and list(part.ids)
     references = None
     if (frame := joined_references(loader, others)) is not None:
-        references = align(frame, part, loader.warnings)[0].columns["references"]
+        references = list(align(frame, part, loader.warnings)[0].columns["references"])
     prompts = Prompts(
-        sources=sources, places=places, key=key, ids=part.ids, warnings=loader.all_warnings()
+        sources=sources, places=places, key=key, ids=ids, warnings=loader.all_warnings()
     )
     return _with_references(prompts, references)
 

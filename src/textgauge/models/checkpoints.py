@@ -48,11 +48,14 @@ def full_name(name: str) -> str:
     return f"{owners[0]}/{name}" if owners and "/" not in name else name
 
 
-def locate(name: str, *, archives: bool = False, extra: str = "neural") -> Checkpoint:
+def locate(
+    name: str, *, archives: bool = False, also: tuple[str, ...] = (), extra: str = "neural"
+) -> Checkpoint:
     """A folder if there is one of that name; else the hub's model, downloaded only if need be.
 
-    With `archives`, pytorch_model.bin will do for a model that has no safetensors. `extra` is the
-    one that the caller needs, so that a refusal names one install that is enough.
+    With `archives`, pytorch_model.bin will do for a model that has no safetensors. `also` matches
+    further files to download. `extra` is the one that the caller needs, so that a refusal names one
+    install that is enough.
     """
     weights = (_SAFETENSORS, _ARCHIVE) if archives else (_SAFETENSORS,)
     if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
@@ -69,7 +72,7 @@ def locate(name: str, *, archives: bool = False, extra: str = "neural") -> Check
         )
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
-    return _from_hub(full_name(name), weights, extra)
+    return _from_hub(full_name(name), weights, also, extra)
 
 
 def _is_complete(folder: Path, kind: str) -> bool:
@@ -98,11 +101,11 @@ def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
 
 
 @cache
-def _from_hub(name: str, weights: tuple[str, ...], extra: str) -> Checkpoint:
+def _from_hub(name: str, weights: tuple[str, ...], also: tuple[str, ...], extra: str) -> Checkpoint:
     hub = import_extra("huggingface_hub", extra=extra, purpose=f"The model {name}")
     # What is on disk comes first, so that a score neither needs the network nor moves with the hub.
     for offline, kind in product((True, False), weights):
-        patterns = {"allow_patterns": [*_FILES, kind], "ignore_patterns": _IN_SUBFOLDERS}
+        patterns = {"allow_patterns": [*_FILES, *also, kind], "ignore_patterns": _IN_SUBFOLDERS}
         try:
             folder = Path(hub.snapshot_download(name, local_files_only=offline, **patterns))
         except Exception as error:  # the hub's client raises its HTTP library's errors too

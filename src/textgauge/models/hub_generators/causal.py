@@ -12,7 +12,7 @@ from textgauge.errors import InputError
 from textgauge.io.files import digest
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.hub_generators.base import HubGenerator, Tokens
-from textgauge.models.runtime import Runtime
+from textgauge.models.runtime import Runtime, loading
 from textgauge.text.encodable import encodable
 
 #: From here on, Unicode's scripts are mostly written without spaces.
@@ -46,7 +46,8 @@ class CausalGenerator(HubGenerator):
         if chat and not self._tokenizer.chat_template:
             raise InputError(f"The model {self._name} has no chat template. Leave --chat out.")
         if chat:  # a template may be edited, or hold today's date
-            self.revision += f"+chat-{digest(self._as_message('').encode())}"
+            with loading(checkpoint):
+                self.revision += f"+chat-{digest(self._as_message('').encode())}"
         elif chat is None and self._tokenizer.chat_template:
             self.warnings = [
                 *self.warnings,
