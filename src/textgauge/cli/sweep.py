@@ -11,6 +11,7 @@ from textgauge.generation.sweep_result import tables_of
 from textgauge.generation.sweeping import Measures, run_sweep
 from textgauge.io.options import Inputs
 from textgauge.io.prompts import read_prompts
+from textgauge.report.pictures import figure_format
 
 
 @click.command()
@@ -56,8 +57,6 @@ def sweep(
     decoders = grid(specs or None)
     check_targets(inputs, plot, export)
     if plot is not None:
-        from textgauge.report.plots.figures import figure_format
-
         figure_format(plot)
     prompts = read_prompts(inputs, own_references=True)
     measures = Measures.choose(metrics, lang, references=prompts.references is not None)

@@ -13,12 +13,17 @@ Prepared = TypeVar("Prepared")
 
 
 class Generator(Protocol[Prepared]):
-    #: Changes whenever its outputs could.
-    revision: str
-    #: The most new tokens, unless the user says.
-    default_limit: int
-    #: What a user of this model should know.
-    warnings: Sequence[str]
+    @property
+    def revision(self) -> str:
+        """Changes whenever its outputs could."""
+
+    @property
+    def default_limit(self) -> int:
+        """The most new tokens, unless the user says."""
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What a user of this model should know."""
 
     def prepare(self, source: str | Table) -> Prepared:
         """Tokenise an input, or refuse it. The caller adds its place to the message."""

@@ -18,7 +18,7 @@ def pareto_front(points: Array) -> Mask:
     [True, True, False, True, False]
     """
     others, own = points[None], points[:, None]
-    beaten = ((others >= own).all(axis=2) & (others > own).any(axis=2)).any(axis=1)
+    beaten = np.any(np.all(others >= own, axis=2) & np.any(others > own, axis=2), axis=1)
     return np.asarray(~beaten & ~np.isnan(points).any(axis=1))
 
 

@@ -11,13 +11,13 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from textgauge.io.files import AnyPath
 from textgauge.report.axes import ems, place_labels
 from textgauge.report.escaping import printable
-from textgauge.report.plots.figures import save_figure
+from textgauge.report.pictures import BLUE, GREY, ORANGE, save_picture, styled
 from textgauge.results import Column, Figure
 
 #: The shapes tell the kinds of decoder apart without colour.
 _MARKERS: Final = "osD^vP<X"
-_INKS: Final = ("#175cb0", "#a43e08", "#1d7a4c", "#7a3fa8", "#8a6d00", "#b02a6f", "#0b7285", "#333")
-_FRONT: Final = {"color": "#565f6c", "linewidth": 0.9, "linestyle": "--"}
+_INKS: Final = (BLUE, ORANGE, "#1d7a4c", "#7a3fa8", "#8a6d00", "#b02a6f", "#0b7285", "#333")
+_FRONT: Final[dict[str, Any]] = {"color": GREY, "linewidth": 0.9, "linestyle": "--"}
 _WIDTH, _HEIGHT, _GAP = 3.3, 2.9, 0.7  # inches
 #: Perplexities can differ by orders of magnitude.
 _LOGARITHMIC_FROM: Final = 20
@@ -42,41 +42,42 @@ class Panel(NamedTuple):
 
 def save_sweep(panels: Sequence[Panel], path: AnyPath) -> None:
     """Every panel has the same decoders in the same order; a point's number leads to its spec."""
-    specs = panels[0].points
-    kinds = list(dict.fromkeys(point.kind for point in specs))
+    with styled():
+        save_picture(_draw(panels), path)
 
-    def look(point: Point) -> dict[str, Any]:
-        number = kinds.index(point.kind) % len(_MARKERS)
-        return {"marker": _MARKERS[number], "color": _INKS[number], "markersize": 4.5, "ls": ""}
 
-    def draw() -> Picture:
-        whole = len(panels) * (_WIDTH + _GAP) - _GAP
-        picture = Picture(figsize=(whole, _HEIGHT))
-        for k, panel in enumerate(panels):
-            plot = picture.add_axes((k * (_WIDTH + _GAP) / whole, 0, _WIDTH / whole, 1))
-            _draw_panel(plot, panel, list(map(look, panel.points)))
-        keys = [
-            Line2D([], [], label=f"{number}  {printable(point.spec)}", **look(point))
-            for number, point in enumerate(specs, start=1)
-        ]
-        picture.legend(
-            handles=[*keys, Line2D([], [], label="Pareto front", **_FRONT)],
-            title="Bars are 95% intervals. Filled points are on the front.",
-            loc="upper center",
-            bbox_to_anchor=(0.5, -0.16),
-            ncols=max(1, min(4, 100 // (6 + max(len(point.spec) for point in specs)))),
-            frameon=False,
-        )
-        return picture
+def _draw(panels: Sequence[Panel]) -> Picture:
+    points, whole = panels[0].points, len(panels) * (_WIDTH + _GAP) - _GAP
+    kinds = list(dict.fromkeys(point.kind for point in points))
+    looks = [_look(kinds.index(point.kind) % len(_MARKERS)) for point in points]
+    picture = Picture(figsize=(whole, _HEIGHT))
+    for k, panel in enumerate(panels):
+        plot = picture.add_axes((k * (_WIDTH + _GAP) / whole, 0, _WIDTH / whole, 1))
+        _draw_panel(plot, panel, looks)
+    keys = [
+        Line2D([], [], label=f"{k + 1}  {printable(point.spec)}", **looks[k])
+        for k, point in enumerate(points)
+    ]
+    picture.axes[0].legend(
+        handles=[*keys, Line2D([], [], label="Pareto front", **_FRONT)],
+        title="Bars are 95% intervals. Filled points are on the front.",
+        loc="upper center",
+        bbox_to_anchor=(whole / _WIDTH / 2, -0.16),
+        ncols=max(1, min(4, 130 // (8 + max(len(point.spec) for point in points)))),
+        frameon=False,
+    )
+    return picture
 
-    save_figure(draw, path)
+
+def _look(kind: int) -> dict[str, Any]:
+    return {"marker": _MARKERS[kind], "color": _INKS[kind], "markersize": 4.5, "linestyle": ""}
 
 
 def _draw_panel(plot: Axes, panel: Panel, looks: Sequence[dict[str, Any]]) -> None:
     front = sorted((point.x.value, point.y.value) for point in panel.points if point.on_front)
     plot.plot([x for x, _ in front], [y for _, y in front], **_FRONT)
     for (_, x, y, on_front), look in zip(panel.points, looks, strict=True):
-        bar = {"color": look["color"], "linewidth": 0.8, "alpha": 0.45}
+        bar: dict[str, Any] = {"color": look["color"], "linewidth": 0.8, "alpha": 0.45}
         if x.interval and y.interval:
             plot.plot(x.interval, (y.value, y.value), **bar)
             plot.plot((x.value, x.value), y.interval, **bar)
