@@ -1,5 +1,6 @@
 """`textgauge rerank`: every way to give the same candidates makes the same choice."""
 
+import io
 import json
 
 import pytest
@@ -83,6 +84,11 @@ def test_what_generate_wrote(cli, generations, weights):
     found = cli("rerank", path, "--weights", weights, "-f", "json")
     assert utilities(found) == tg.rerank(outputs, weights=weights).utilities
     assert not found.err
+
+
+def test_what_generate_prints_through_a_pipe(cli, generations, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(generations[0].read_bytes())))
+    assert cli("rerank", "-").out.splitlines() == EXPECTED.texts
 
 
 def test_log_probabilities_in_records(cli, write, generations):

@@ -1,5 +1,6 @@
 """One file's candidates, as a part whose `hypotheses` hold a list of them for each segment."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -8,8 +9,10 @@ from typing import Any, NamedTuple
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import fields, values, vocabulary
 from textgauge.io.alignment import Part
-from textgauge.io.generations import Generated, as_records
+from textgauge.io.content import decode, head
+from textgauge.io.generations import as_records, marks_generations, parse_generations
 from textgauge.io.loading import Lines, Loader
+from textgauge.io.options import Inputs
 from textgauge.io.record_parts import reference_part
 from textgauge.io.rows import Records
 
@@ -30,9 +33,28 @@ class Listed(NamedTuple):
     cells: list[list[Candidate]] | None = None
 
 
-def of_generations(found: Sequence[Generated], name: str) -> Listed:
-    cells = [[Candidate(o.text, None, o.logprob, o.weight) for o in one.outputs] for one in found]
-    return Listed(replace(as_records(found, name), warnings=[]), cells)
+class CandidateLoader(Loader):
+    """Keeps every output of `generate`, where `Loader` keeps only each input's first."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
+        self._generated: dict[Records, list[list[Candidate]]] = {}
+
+    def candidates(self, path: str) -> Lines | Listed:
+        file = self.open(path, self.inputs.input_format)
+        return file if isinstance(file, Lines) else Listed(file, self._generated.get(file))
+
+    def _parse(self, content: Sequence[bytes], name: str, format: str | None) -> Records:
+        start = head(content, 4096)
+        if not marks_generations(start.decode(json.detect_encoding(start), "replace")):
+            return super()._parse(content, name, format)
+        found = parse_generations(decode(b"".join(content), name, self.inputs.encoding, []), name)
+        records = replace(as_records(found, name), warnings=[])
+        self._generated[records] = [
+            [Candidate(one.text, None, one.logprob, one.weight) for one in own.outputs]
+            for own in found
+        ]
+        return records
 
 
 def line_part(file: Lines, loader: Loader) -> Part:

@@ -9,10 +9,9 @@ from textgauge.corpus import Corpus
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import candidate_parts
 from textgauge.io.alignment import Part, align
-from textgauge.io.candidate_parts import Candidate, Listed
-from textgauge.io.content import STANDARD_INPUT, shown
+from textgauge.io.candidate_parts import Candidate, CandidateLoader, Listed
+from textgauge.io.content import STANDARD_INPUT
 from textgauge.io.corpora import build_corpora
-from textgauge.io.generations import is_generations, read_generations
 from textgauge.io.inputs import joined_references
 from textgauge.io.loading import Lines, Loader
 from textgauge.io.names import system_names
@@ -40,12 +39,12 @@ def read_candidates(
     inputs: Inputs, *, per_segment: int | None = None, pseudo_references: Sequence[str] = ()
 ) -> Candidates:
     """With `per_segment`, each run of so many lines or rows is one segment."""
-    loader = Loader(inputs)
+    loader = CandidateLoader(inputs)
     warnings, sides = loader.warnings, _sides(inputs)
     others = [*inputs.references, *sides.values()]
     paths = expand(inputs.hypotheses, [*others, *pseudo_references], warnings)
     judges = expand(pseudo_references, others, warnings)
-    files = {path: _open(loader, path) for path in dict.fromkeys((*paths, *judges))}
+    files = {path: loader.candidates(path) for path in dict.fromkeys((*paths, *judges))}
     frames = expand(inputs.references, [*paths, *sides.values()], warnings)
     references = [loader.open(path, inputs.reference_format) for path in frames]
     columns = {role: loader.open(path, tables=role == "table") for role, path in sides.items()}
@@ -83,15 +82,6 @@ def _sides(inputs: Inputs) -> dict[str, str]:
     roles = {"source": inputs.source, "table": inputs.tables, "document": inputs.documents}
     tags = {f"tags/{name}": path for name, path in inputs.tags.items()}
     return {role: path for role, path in roles.items() if path is not None} | tags
-
-
-def _open(loader: Loader, path: str) -> Lines | Listed:
-    if loader.inputs.input_format != "text" and is_generations(path):
-        found = candidate_parts.of_generations(read_generations(path), shown(path))
-        loader.records.append(found.records)
-        return found
-    file = loader.open(path, loader.inputs.input_format)
-    return file if isinstance(file, Lines) else Listed(file)
 
 
 def _parts(file: Lines | Listed, loader: Loader) -> list[Part]:

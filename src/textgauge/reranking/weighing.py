@@ -29,10 +29,10 @@ def pool_of(
     for group, own in zip(judges, _weights(judges, weights, segments), strict=True):
         texts, places = distinct([one.text for one in group])
         theirs.append(texts)
-        totals.append(np.bincount(places, own))
+        totals.append(_summed(own, places))
         if not include_self:
             own[np.unique(places, return_index=True)[1]] = 0
-            others.append(np.bincount(places, own))
+            others.append(_summed(own, places))
     return Pool(
         segments=replace(segments, systems={POOLED: Texts(max(own, key=len) for own in ours)}),
         candidates=References.of(ours),
@@ -40,6 +40,10 @@ def pool_of(
         weights=tuple(totals),
         other_copies=None if include_self else tuple(others),
     )
+
+
+def _summed(weights: Array, places: Sequence[int]) -> Array:
+    return np.asarray(np.bincount(places, weights), dtype=np.float64)
 
 
 def _weights(judges: Groups, weights: Weights, segments: Corpus) -> list[Array]:

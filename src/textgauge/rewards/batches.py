@@ -50,7 +50,7 @@ def batch_corpus(
     completions: object, given: Mapping[str, Any], columns: Mapping[str, str], read: Collection[str]
 ) -> Corpus:
     """`given` holds a trainer's keyword arguments, most of which no metric reads."""
-    found = {"tags": _labels(given) if "tags" in read else None}
+    found: dict[str, Any] = {"tags": _labels(given) if "tags" in read else None}
     for name in filter(_INPUTS.__contains__, read):
         if name in columns and given.get(columns[name]) is None:
             raise InputError(
