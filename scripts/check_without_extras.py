@@ -46,6 +46,7 @@ USES = {
     "plots": [
         "report run.tg --plots plots",
         "explain run.tg --heatmap map.png",
+        "sweep distilgpt2 texts.txt --plot sweep.png",
         "study huse rated.jsonl --human fluent --logprobs texts.txt --plot huse.png",
     ],
     "study": ["study create run.tg", "study serve"],
@@ -53,6 +54,7 @@ USES = {
         "classify models/cnn texts.txt",
         "parse models/biaffine texts.txt",
         "generate distilgpt2 texts.txt",
+        "sweep distilgpt2 texts.txt",
         "train seq2seq texts.txt -r texts.txt -o new",
         *(f"train {kind} {_RATED} -o new" for kind in ("adem", "bleurt", "reval")),
         "train bleurt-pairs texts.txt -o new.jsonl",
