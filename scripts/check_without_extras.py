@@ -32,6 +32,7 @@ USES = {
         "report run.tg",
         f"correlate {_RATED} -m chrf",
         "probe rated.jsonl -m chrf",
+        "rerank texts.txt --per-segment 4",
         "fit cider -r rated.jsonl --key id -o counts.json",
         "study plan --effect-size 0.5",
         "study import rated.jsonl -o ratings.json",
