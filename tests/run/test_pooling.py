@@ -42,3 +42,15 @@ def test_equal_outputs_get_equal_scores(cli, write, model, spec):
     assert part["segments"] == pytest.approx(whole["segments"][:3], abs=1e-6)
     first, second = cli("explain", *arguments, "--segment", "1").json["cases"]
     assert first["details"] == second["details"]
+
+
+@pytest.mark.parametrize("metric", ["cider", "nist"])
+@pytest.mark.parametrize(("count", "warned"), [(3, True), (4, False)])
+def test_weights_of_the_original_programs_differ_with_a_warning(cli, write, metric, count, warned):
+    rows = [
+        json.dumps({"id": i, "system": name, "hypothesis": h, "references": [r], "kind": name})
+        for name, size in (("whole", 4), ("part", count))
+        for i, (h, r, _) in enumerate(ROWS[:size])
+    ]
+    finished = cli("score", write("rows.jsonl", rows), "-m", metric)
+    assert (f"{metric}:counts=FILE" in finished.err) == warned
