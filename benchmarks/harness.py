@@ -4,6 +4,7 @@ import argparse
 import gc
 import subprocess
 import time
+from itertools import chain
 from pathlib import Path
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -37,6 +38,6 @@ def command_time(command, repeats):
 
 
 def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

@@ -162,20 +162,20 @@ def verdict(outcome, is_right):
     return taken if is_right else f"FAILED ({outcome.status}: {outcome.message[:200]}), {taken}"
 
 
+def row(name, limit, trial, named):
+    at, over = trial(limit), trial(limit + 1)
+    refused = over.status == 2 and named in over.message
+    return name, f"{limit:,}", verdict(at, at.status == 0), verdict(over, refused)
+
+
 def main():
     parser = arguments(__doc__)
     parser.add_argument("only", nargs="*", metavar="WORD", help="the limits whose names hold one")
-    only, rows = parser.parse_args().only, []
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for name, limit, trial, named in LIMITS:
-            if not only or any(word in name for word in only):
-                at, over = trial(limit), trial(limit + 1)
-                refused = over.status == 2 and named in over.message
-                rows.append(
-                    [name, f"{limit:,}", verdict(at, at.status == 0), verdict(over, refused)]
-                )
+    only = parser.parse_args().only or [""]
+    rows = (row(*limit) for limit in LIMITS if any(word in limit[0] for word in only))
     cap = f"Within {MEGABYTES:,} MB and {SECONDS} s"
-    print_table([cap, "Limit", "At it: scored", "Over it: refused"], rows)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        print_table([cap, "Limit", "At it: scored", "Over it: refused"], rows)
 
 
 if __name__ == "__main__":
