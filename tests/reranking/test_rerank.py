@@ -203,6 +203,13 @@ def test_what_a_metric_would_warn_of_is_passed_on():
     assert not tg.rerank(CANDIDATES, ["chrf", "bleu", "ter"]).warnings
 
 
+def test_normal_forms():
+    texts = [["caf\u00e9 noir", "cafe\u0301 noir", "th\u00e9"]]
+    assert "normalize=NFC" in tg.rerank(texts).warnings[0]
+    mended = tg.rerank(texts, "chrf:normalize=NFC")
+    assert (mended.utilities[0][0], mended.warnings) == (mended.utilities[0][1], [])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Picky(tg.Metric):
     """Undefined for a text with a question mark."""

@@ -1,9 +1,10 @@
 """One whole reranking: refuse what can be refused, fit once, choose chunk by chunk, and warn."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from textgauge.corpus import Corpus
+from textgauge.corpus import Corpus, Trait
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError
 from textgauge.io.candidates import Candidates
@@ -44,7 +45,8 @@ def rerank_candidates(given: Candidates, rule: Rule, threads: int | None) -> Rer
         utilities.append(own[places].tolist())
     chosen = [group[k] for group, k in zip(given.groups, indices, strict=True)]
     origins = [one.origin for one in chosen if one.origin is not None]
-    warnings = [*whole.warnings, *_cautions(terms, rule, given), *_of_metrics(terms, pool, found)]
+    warnings = [*whole.warnings, *_cautions(terms, rule, given), *_normal_forms(terms, pool)]
+    warnings += _of_metrics(terms, pool, found)
     return Reranked(
         texts=[one.text for one in chosen],
         indices=indices,
@@ -122,6 +124,22 @@ def _cautions(terms: Sequence[Term], rule: Rule, given: Candidates) -> Iterator[
         yield (
             "No segment has more than two candidates, and two have no majority: the choice shows "
             "only which way the metric leans. Give more, or separate pseudo-references."
+        )
+
+
+def _normal_forms(terms: Sequence[Term], pool: Pool) -> Iterator[str]:
+    if all(term.metric.normalize or not reads_references(term.metric) for term in terms):
+        return
+    segments = {
+        int(side.segment_of(i))
+        for side in (pool.candidates, pool.pseudo_references)
+        for i in side.texts.having(Trait.MAY_DECOMPOSE)
+        if not unicodedata.is_normalized("NFC", side.texts[i])
+    }
+    if segments:
+        yield (
+            f"A text is not in Unicode's composed form in {pool.segments.cite(sorted(segments))}, "
+            "so letters that look the same may not match. Set the option normalize=NFC."
         )
 
 

@@ -94,7 +94,7 @@ def _recorded(group: Sequence[Candidate], rule: str, segments: Corpus, i: int) -
         )
         raise InputError(
             f"To be weighed by {rule}, each text needs {needed}. One in {segments.cite([i])} has "
-            "none. Add it, or use uniform weights."
+            "none, or not as a plain number such as -1.5. Add it, or use uniform weights."
         )
     found = np.array(values, dtype=np.float64)
     if rule == "importance":
