@@ -1,6 +1,7 @@
 """A metric's options: declared as dataclass fields, read from text, and written back as text."""
 
 import dataclasses
+import inspect
 import math
 import numbers
 import os
@@ -151,7 +152,7 @@ def spell(value: object) -> str:
 def options_of(cls: type) -> Mapping[str, Option]:
     """The options of a metric's class by name: its own first, then those that it inherits."""
     hints = typing.get_type_hints(cls)
-    order = [name for base in cls.__mro__ for name in vars(base).get("__annotations__", ())]
+    order = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
     fields = [f for f in dataclasses.fields(cast(Any, cls)) if not f.metadata.get("internal")]
     options = {}
     for field in sorted(fields, key=lambda field: order.index(field.name)):
