@@ -15,6 +15,7 @@ from typing import AnyStr, Final
 
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath, unreadable
+from textgauge.io.resources import place
 from textgauge.spool import gathered, like, writing_scratch
 
 STANDARD_INPUT: Final = "-"
@@ -83,7 +84,7 @@ def _version(descriptor: int) -> tuple[int, int] | None:
 
 def read_text(path: AnyPath) -> str:
     """A file that an option names: UTF-8 unless it has a mark, with line feeds as line ends."""
-    return re.sub("\r\n?", "\n", decode(read_content(path), shown(path), "utf-8", []))
+    return re.sub("\r\n?", "\n", decode(read_content(place(path)), shown(path), "utf-8", []))
 
 
 def _unpacked(blocks: Iterable[bytes], name: str, *, whole: bool) -> Iterator[bytes]:

@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from textgauge.errors import InputError
+from textgauge.io.resources import named_file
 
 AnyPath = str | os.PathLike[str]
 
 
 def read_bytes(path: AnyPath) -> bytes:
+    """A string is taken for an option's value, and a `Path` for a file that was found from one."""
     try:
-        return Path(path).read_bytes()
+        return (named_file(path) if isinstance(path, str) else Path(path)).read_bytes()
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
 

@@ -17,6 +17,7 @@ from textgauge.errors import InputError, counted, quoted
 from textgauge.io.cache import Cached, Parts, cached
 from textgauge.io.fasttext import MAGIC, Subwords, read_model
 from textgauge.io.files import unreadable
+from textgauge.io.resources import named_file, place
 from textgauge.io.vector_formats import Row, read_rows, unpacked
 
 _VERSION: Final = 2
@@ -76,7 +77,7 @@ def open_vectors(path: str) -> VectorFile:
 
 def _full_digest(path: str) -> str:
     try:
-        found = Path(path).stat()
+        found = named_file(path).stat()
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
     if not stat.S_ISREG(found.st_mode):
@@ -88,7 +89,7 @@ def _full_digest(path: str) -> str:
 @lru_cache(maxsize=16)
 def _hash(path: str, stamp: tuple[int, ...]) -> str:
     try:
-        with Path(path).open("rb") as file:
+        with Path(place(path)).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise unreadable(path, error) from error
@@ -101,7 +102,7 @@ def _open(path: str, digest: str) -> VectorFile:
 
 def _parts(path: str) -> Parts:
     repeated: list[bytes] = []
-    with unpacked(path) as file:
+    with unpacked(place(path)) as file:
         is_model = file.read(len(MAGIC)) == MAGIC
         file.seek(0)
         if is_model:

@@ -71,7 +71,7 @@ class Attribute(Metric):
         runtime, pinned = self.located().runtime(self.device, self.precision), super().pinned()
         if runtime is None:
             return pinned
-        return replace(pinned, device=runtime.device, precision=runtime.precision)
+        return replace(pinned, device=runtime.signed.device, precision=runtime.signed.precision)
 
     def check_inputs(self, corpus: Corpus) -> None:
         self.targets(model := self.classifier(), corpus)

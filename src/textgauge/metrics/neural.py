@@ -47,7 +47,7 @@ class NeuralMetric(Metric):
         return self.checkpoint().revision
 
     def pinned(self) -> Self:
-        runtime = self.runtime()
+        runtime = self.runtime().signed
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 from textgauge.errors import InputError, import_extra, quoted
 from textgauge.io.files import unreadable
+from textgauge.io.resources import copy_of, note, place
 
 #: Models that papers still cite by the name that they had before the hub had owners.
 _OWNERS: Final = {
@@ -24,10 +25,16 @@ _OWNERS: Final = {
 }
 # No pickles and no code: a model cannot run anything of its own.
 _FILES: Final = ["*.json", "*.txt", "*.model", "*.spm"]
+#: What a tokenizer also reads, where a folder has them.
+_OPTIONAL: Final = ["*.codes", "*.jinja"]
 _SAFETENSORS: Final = "*.safetensors"
 #: PyTorch's own archive, of which nothing but tensors is ever read.
 _ARCHIVE: Final = "pytorch_model*.bin"
 _IN_SUBFOLDERS: Final = ["*/*"]
+#: Sets a model on the hub apart from a folder of the same name, among a job's resources.
+_HUB: Final = "hf://"
+
+Stamp = tuple[Path, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,15 @@ class Checkpoint:
     folder: Path
     #: The hub's commit, or a digest of the folder's files.
     revision: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (self.name, str(self.folder), self.revision)
+
+
+def _arrived(name: str, folder: str, revision: str) -> Checkpoint:
+    """On a worker, the folder is its own copy."""
+    copy = copy_of(_HUB + name) or copy_of(name)
+    return Checkpoint(name, Path(copy or folder), revision)
 
 
 def full_name(name: str) -> str:
@@ -58,13 +74,13 @@ def locate(
     install that is enough.
     """
     weights = (_SAFETENSORS, _ARCHIVE) if archives else (_SAFETENSORS,)
-    if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        folder = Path(name).resolve()
-        kind = next((kind for kind in weights if any(folder.glob(kind))), _SAFETENSORS)
-        files = sorted(file for pattern in (*_FILES, kind) for file in folder.glob(pattern))
-        _check_complete(name, folder, kind)
-        stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-        return Checkpoint(name, folder, _digest(stamps))
+    if copy := copy_of(_HUB + full_name(name)):
+        return _snapshot(full_name(name), Path(copy))
+    if os.path.isdir(place(name)):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        folder = Path(place(name)).resolve()
+        files = _files(name, folder, weights)
+        note(name, "model", folder, files)
+        return Checkpoint(name, folder, _digest(tuple(map(stamp, files))))
     if os.path.isfile(name):  # noqa: PTH113
         raise InputError(
             f"{name} is a file, and model takes a folder or a name on the hub. Give the folder "
@@ -72,7 +88,26 @@ def locate(
         )
     if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
         raise InputError(f"There is no model folder at {quoted(name, 200)}. Check the path.")
-    return _from_hub(full_name(name), weights, also, extra)
+    found = _from_hub(full_name(name), weights, also, extra)
+    note(_HUB + found.name, "hub", found.folder, _files(found.name, found.folder, weights))
+    return found
+
+
+def stamp(file: Path) -> Stamp:
+    """It changes whenever the file does, even if the file is given back its old time."""
+    state = file.stat()
+    return file, state.st_size, state.st_mtime_ns, state.st_ctime_ns
+
+
+def _files(name: str, folder: Path, weights: tuple[str, ...]) -> list[Path]:
+    kind = next((kind for kind in weights if any(folder.glob(kind))), _SAFETENSORS)
+    _check_complete(name, folder, kind)
+    return sorted(file for pattern in (*_FILES, *_OPTIONAL, kind) for file in folder.glob(pattern))
+
+
+def _snapshot(name: str, folder: Path) -> Checkpoint:
+    """The hub's cache names a folder after its commit."""
+    return Checkpoint(name, folder, folder.name[:12])
 
 
 def _is_complete(folder: Path, kind: str) -> bool:
@@ -89,9 +124,9 @@ def _check_complete(name: str, folder: Path, kind: str) -> None:
 
 
 @cache
-def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
+def _digest(stamps: tuple[Stamp, ...]) -> str:
     whole = hashlib.sha256()
-    for path, _, _ in stamps:
+    for path, *_ in stamps:
         try:
             with path.open("rb") as file:
                 whole.update(os.fsencode(path.name) + hashlib.file_digest(file, "sha256").digest())
@@ -119,4 +154,4 @@ def _from_hub(name: str, weights: tuple[str, ...], also: tuple[str, ...], extra:
         if _is_complete(folder, kind):
             break
     _check_complete(name, folder, kind)
-    return Checkpoint(name, folder, folder.name[:12])
+    return _snapshot(name, folder)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io.files import AnyPath, digest, read_bytes, unreadable
+from textgauge.io.resources import note, place
 
 FORMAT: Final = "textgauge-model"
 VERSION: Final = 1
@@ -72,23 +73,23 @@ class ModelFolder:
 
 def is_model(path: AnyPath) -> bool:
     """Whether a name is meant as one of these folders, rather than as a model of transformers."""
-    return os.path.isfile(os.path.join(path, MANIFEST))  # noqa: PTH113, PTH118 (any name is safe)
+    return os.path.isfile(Path(place(path), MANIFEST))  # noqa: PTH113 (any name is safe)
 
 
 def is_or_was_model(path: AnyPath) -> bool:
     """Also true of one that has lost its manifest, so that `open_model` gets to say so."""
-    return is_model(path) or os.path.isfile(os.path.join(path, WEIGHTS))  # noqa: PTH113, PTH118
+    return is_model(path) or os.path.isfile(Path(place(path), WEIGHTS))  # noqa: PTH113
 
 
 def open_model(path: AnyPath, *kinds: str) -> ModelFolder:
     """The model in a folder, which must be of one of these kinds if any are named."""
     name = os.fspath(path)
     remedy = f"Give a folder that `textgauge train {kinds[0] if kinds else 'KIND'}` wrote."
-    if not os.path.isdir(name):  # noqa: PTH112
+    if not os.path.isdir(place(name)):  # noqa: PTH112
         raise InputError(f"There is no model folder at {quoted(name, 200)}. {remedy}")
     if not is_model(name):
         raise InputError(f"{name} has no {MANIFEST}, so it is damaged or not a model. {remedy}")
-    folder = Path(name).resolve()
+    folder = Path(place(name)).resolve()
     manifest = read_manifest(name)
     kind, config, files = manifest["kind"], manifest["config"], manifest["files"]
     if kinds and kind not in kinds:
@@ -100,11 +101,12 @@ def open_model(path: AnyPath, *kinds: str) -> ModelFolder:
             raise _damaged(name, f"{file} is missing")
         if file_digest(folder / file) != expected:
             raise _damaged(name, f"{file} has changed since the model was trained")
+    note(name, "model", folder, (folder / file for file in (MANIFEST, *files)))
     return ModelFolder(name, folder, kind, config, files, manifest["revision"])
 
 
 def read_manifest(name: str) -> dict[str, Any]:
-    found = _object(name, Path(name) / MANIFEST)
+    found = _object(name, Path(place(name), MANIFEST))
     version = found.get("version")
     if found.get("format") != FORMAT or type(version) is not int or version < 1:
         raise _damaged(name, f'{MANIFEST} lacks "format": "{FORMAT}" or its version')

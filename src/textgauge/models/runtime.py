@@ -1,8 +1,9 @@
 """Where a model runs and in what precision, and how it is loaded there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from textgauge.errors import InputError, import_extra, quoted
@@ -17,26 +18,57 @@ def neural(module: str) -> Any:
     return import_extra(module, extra="neural", purpose="A metric with a neural model")
 
 
+def devices_here() -> Sequence[Device]:
+    """The fastest first."""
+    torch = neural("torch")
+    present: dict[Device, bool] = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    return [device for device in present if present[device]]
+
+
+_DEVICES: ContextVar[Callable[[], Sequence[Device]]] = ContextVar("devices", default=devices_here)
+
+
+@contextmanager
+def choosing_among(devices: Callable[[], Sequence[Device]]) -> Iterator[None]:
+    """Until the block ends, models are meant for these devices: those of a cluster's workers."""
+    token = _DEVICES.set(devices)
+    try:
+        yield
+    finally:
+        _DEVICES.reset(token)
+
+
 @dataclass(frozen=True)
 class Runtime:
     device: Device
     precision: Precision
+    #: The workers' runtime, if this machine lacks their device and does its own part on the CPU.
+    remote: "Runtime | None" = field(default=None, compare=False)
+
+    @property
+    def signed(self) -> "Runtime":
+        """The one that gives the scores, which is what a signature records."""
+        return self.remote or self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Runtime, (self.signed.device, self.signed.precision)
 
     @classmethod
     def choose(cls, device: Device | None, precision: Precision | None) -> Self:
         """By default a GPU in half precision if there is one, and otherwise the CPU in full."""
-        torch = neural("torch")
+        here = devices_here()
         neural("transformers")  # now, so that no message first names the smaller extra, vectors
-        present: dict[Device, bool] = {
-            "cuda": torch.cuda.is_available(),
-            "mps": torch.backends.mps.is_available(),
-            "cpu": True,
-        }
+        present = _DEVICES.get()()
         if device is None:
-            device = "cpu" if precision == "int8" else next(d for d in present if present[d])
-        if not present[device]:
+            device = "cpu" if precision == "int8" else present[0]
+        if device not in present:
+            where = "here" if _DEVICES.get() is devices_here else "on the cluster's workers"
             raise InputError(
-                f"PyTorch finds no {device} device here. Use device=cpu,precision=float32, or "
+                f"PyTorch finds no {device} device {where}. Use device=cpu,precision=float32, or "
                 "leave both options out."
             )
         precision = precision or ("float32" if device == "cpu" else "float16")
@@ -45,7 +77,8 @@ class Runtime:
                 f"precision={precision} does not run on device={device}: float16 is for a GPU and "
                 "int8 for a CPU. Use precision=float32."
             )
-        return cls(device, precision)
+        chosen = cls(device, precision)
+        return chosen if device in here else cls("cpu", "float32", remote=chosen)
 
     def place(self, model: Any) -> Any:
         """The model on this device and in this precision, ready for inference."""

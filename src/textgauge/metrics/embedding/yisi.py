@@ -40,8 +40,8 @@ class _Learned:
     references: Idf
     #: By system, for YiSi-2 alone: otherwise the references' weights serve both sides.
     hypotheses: Mapping[str, Idf]
-    #: Kept so that its encoder shares a pass with those of the other metrics.
-    units: Units
+    #: Kept so that it shares a pass with those of the other metrics.
+    encoder: Encoder | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,7 +111,7 @@ class Yisi(VectorMetric, PairedMetric):
     def pinned(self) -> Self:
         if not self.contextual:
             return super().pinned()
-        runtime = Runtime.choose(self.device, self.precision)
+        runtime = Runtime.choose(self.device, self.precision).signed
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
     @property
@@ -131,7 +131,8 @@ class Yisi(VectorMetric, PairedMetric):
 
         apart = corpus.systems if self.variant == 2 else {}
         hypotheses = {name: learn(texts) for name, texts in apart.items()}
-        return replace(self, learned=_Learned(learn(held.texts), hypotheses, units))
+        encoder = units.encoder if isinstance(units, Pieces) else None
+        return replace(self, learned=_Learned(learn(held.texts), hypotheses, encoder))
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         return super().statistics(self._paired(corpus), threads)

@@ -53,7 +53,18 @@ class Adem(TrainedMetric):
     def learns(self) -> bool:
         return False
 
+    def pinned(self) -> Self:
+        pinned = super().pinned()
+        self._checkpoint()
+        return pinned
+
     def fit(self, corpus: Corpus, threads: int) -> Self:
+        folder = self.folder()
+        encoder = sentence_encoder(self._checkpoint(), self.device, bool(self.cache))
+        return replace(self, fitted=(AdemModel.read(folder), encoder, folder.config["turns"]))
+
+    def _checkpoint(self) -> Checkpoint:
+        """The encoder of its training."""
         folder = self.folder()
         name, revision = folder.config["encoder"], folder.config["encoder_revision"]
         lead = f"The model {folder.name} was trained on the encoder {name}, revision {revision}."
@@ -64,8 +75,7 @@ class Adem(TrainedMetric):
             raise InputError(f"{lead} {error} {remedy}") from error
         if checkpoint.revision != revision:
             raise InputError(f"{lead} {checkpoint.name} is {checkpoint.revision}. {remedy}")
-        encoder = sentence_encoder(checkpoint, self.device, bool(self.cache))
-        return replace(self, fitted=(AdemModel.read(folder), encoder, folder.config["turns"]))
+        return checkpoint
 
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         assert self.fitted is not None

@@ -150,7 +150,7 @@ class Pyramid(Metric):
             return super().pinned()
         choose = partial(Runtime.choose, self.device, self.precision)
         check_together(choose, lambda: self.parser and find_parser(self.parser))
-        runtime = choose()
+        runtime = choose().signed
         return replace(super().pinned(), device=runtime.device, precision=runtime.precision)
 
     def check_inputs(self, corpus: Corpus) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from textgauge.errors import InputError
+from textgauge.io.resources import place
 from textgauge.models.bleurt.packing import SENTENCEPIECE_FILE, Packer
 from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.folder import is_model, open_model
@@ -47,8 +48,8 @@ def _refuse_original(name: str) -> None:
         port = f"lucadiliello/{base.upper()}"
     else:
         port = f"Elron/{base.lower()}" if _NAMED_LENGTH.fullmatch(base) else ""
-    if os.path.isdir(name):  # noqa: PTH112 (any name is safe)
-        has = {file: (Path(name) / file).is_file() for file in ("saved_model.pb", "config.json")}
+    if os.path.isdir(place(name)):  # noqa: PTH112 (any name is safe)
+        has = {f: Path(place(name), f).is_file() for f in ("saved_model.pb", "config.json")}
         is_original = has["saved_model.pb"] and not has["config.json"]
     else:
         is_original = bool(port) and name == base

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final, Literal
+from typing import Any, Final, Literal
 from weakref import WeakSet
 
 import numpy as np
@@ -60,6 +60,10 @@ class Encoder:
         self.layers = tuple(map(self._layer, layers))
         self._disk = OnDisk() if cache else None
         _ALIVE.add(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = self.layers, self.overflow, self._disk is not None
+        return _arrived, (self.checkpoint, self.runtime, *settings)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -144,3 +148,10 @@ class Encoder:
         same = (self.checkpoint, self.runtime)
         peers = [peer for peer in list(_ALIVE) if (peer.checkpoint, peer.runtime) == same]
         return [sorted({layer for peer in (self, *peers) for layer in peer.layers})]
+
+
+def _arrived(
+    checkpoint: Checkpoint, runtime: Runtime, layers: Iterable[int], overflow: Overflow, cache: bool
+) -> Encoder:
+    """Made anew in another process, to use that one's cache and share passes with its peers."""
+    return Encoder(checkpoint, runtime, layers, overflow=overflow, cache=cache)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from textgauge.io.files import AnyPath
+from textgauge.io.resources import place
 from textgauge.models.folder import ModelFolder
 
 _FROM_MODEL: Final = "parser_from_model"
@@ -25,7 +26,7 @@ def parser_entries(parser: str, folder: AnyPath) -> dict[str, str]:
 def parser_of(model: ModelFolder) -> str:
     """The parser in its place beside the model, or else by the name that training was given."""
     if way := model.config.get(_FROM_MODEL):
-        place = os.path.normpath(model.path / str(way))
-        if Path(place).exists():
-            return place
+        beside = Path(model.name, str(way)).as_posix()  # the same name on a cluster's workers
+        if Path(place(beside)).exists():
+            return beside
     return str(model.config["parser"])

@@ -12,6 +12,8 @@ from typing import Any, Final, Self
 
 from textgauge.errors import InputError, import_extra, install_command, module_command, quoted
 from textgauge.io.files import digest, read_bytes
+from textgauge.io.resources import note, place
+from textgauge.models.checkpoints import Stamp, stamp
 from textgauge.models.syntax.spacy_labels import to_universal
 from textgauge.models.syntax.trees import ROOT, Parse, Word
 from textgauge.text.encodable import REPLACEMENT, encodable
@@ -28,8 +30,8 @@ class SpacyParser:
     def at(cls, name: str) -> Self:
         folder = _folder(name)
         files = sorted(file for file in folder.rglob("*") if file.is_file())
-        stamps = tuple((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-        return cls(folder, _digest(stamps))
+        note(name, "model", folder, files)
+        return cls(folder, _digest(tuple(map(stamp, files))))
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
         pipeline = self._pipeline
@@ -72,8 +74,8 @@ def _spacy() -> Any:
 
 def _folder(name: str) -> Path:
     """Found without importing the pipeline's package, so that a signature can run no code."""
-    if os.path.isfile(Path(name) / "config.cfg"):  # noqa: PTH113 (no error for a long name)
-        return Path(name).resolve()
+    if os.path.isfile(Path(place(name), "config.cfg")):  # noqa: PTH113 (no error for a long name)
+        return Path(place(name)).resolve()
     if not name.isidentifier():
         raise InputError(
             f"There is no spaCy pipeline at {quoted(name, 200)}. Give its folder, the name of an "
@@ -94,8 +96,8 @@ def _folder(name: str) -> Path:
 
 
 @cache
-def _digest(stamps: tuple[tuple[Path, int, int], ...]) -> str:
-    return digest("".join(digest(read_bytes(file)) for file, _, _ in stamps).encode())
+def _digest(stamps: tuple[Stamp, ...]) -> str:
+    return digest("".join(digest(read_bytes(file)) for file, *_ in stamps).encode())
 
 
 def _pieces(text: str) -> Iterator[str]:

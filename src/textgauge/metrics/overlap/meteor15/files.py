@@ -13,6 +13,7 @@ from typing import Final
 from textgauge.errors import InputError, install_command
 from textgauge.io.cache import cached
 from textgauge.io.files import digest, unreadable
+from textgauge.io.resources import copy_of, note
 
 JAR: Final = "meteor-1.5.jar"
 TABLE: Final = "data/paraphrase-en.gz"
@@ -43,13 +44,15 @@ class LanguageFiles:
 
 def language_files(folder: str | None) -> LanguageFiles:
     """The files in a folder, or else pycocoevalcap's. They are read again only if they change."""
-    home = _installed() if folder is None else Path(os.path.expanduser(folder))  # noqa: PTH111
+    found = copy_of(folder or JAR) or folder
+    home = _installed() if found is None else Path(os.path.expanduser(found))  # noqa: PTH111
     for name in (JAR, TABLE):
         if not os.path.isfile(home / name):  # noqa: PTH113
             raise InputError(
                 f"meteor15 needs Meteor's language files, and there is no {home / name}. {REMEDY}"
             )
     home = home.resolve()
+    note(folder or JAR, "data", home, (home / JAR, home / TABLE))
     return _read(home, _stamp(home / JAR), _stamp(home / TABLE))
 
 
