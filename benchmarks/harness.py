@@ -2,12 +2,16 @@
 
 import argparse
 import gc
+import os
 import subprocess
 import time
 from itertools import chain
 from pathlib import Path
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+
+# Or else a second timing would read the first one's results from the cache.
+os.environ["TEXTGAUGE_RESUME_MB"] = "0"
 
 
 def arguments(description):

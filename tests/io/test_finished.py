@@ -42,6 +42,7 @@ def test_a_cache_that_cannot_be_written_is_one_warning(resuming):
 
 def test_the_oldest_chunks_make_room_but_not_those_of_the_running_job(resuming, monkeypatch):
     monkeypatch.setenv("TEXTGAUGE_RESUME_MB", "1")
+    monkeypatch.setattr("textgauge.io.finished._LOOK_EVERY", 0)
     first = FinishedChunks("kind", "first")
     for age in range(4):
         first.write(first.key(age), [bytes(400_000)])

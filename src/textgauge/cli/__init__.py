@@ -29,6 +29,7 @@ _COMMANDS = (
     "sweep",
     "rerank",
     "metrics",
+    "cache",
     "demo",
 )
 
@@ -45,9 +46,17 @@ def app() -> None:
 
 
 class _Messages(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._notes: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        kind = "warning" if record.levelno >= logging.WARNING else "note"
-        print(f"{kind}: {record.getMessage()}", file=sys.stderr)
+        message = record.getMessage()
+        if record.levelno >= logging.WARNING:
+            print(f"warning: {message}", file=sys.stderr)
+        elif message not in self._notes:
+            self._notes.add(message)
+            print(f"note: {printable(message)}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:

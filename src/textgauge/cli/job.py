@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from textgauge.cli.cluster import cluster_option
 from textgauge.cli.inputs import Command, input_options
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
@@ -138,6 +139,6 @@ def job_options(command: Command) -> Command:
         names = ("inputs", "metrics", "protocol", "lang", "threads")
         command(*arguments, job=Job(*map(options.pop, names)), **options)
 
-    for option in reversed(_OPTIONS):
+    for option in reversed((*_OPTIONS, cluster_option)):
         gather = option(gather)
     return input_options(gather)

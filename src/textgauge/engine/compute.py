@@ -1,66 +1,68 @@
 """Computes metrics' statistics over a corpus, a chunk at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import starmap
 
 import numpy as np
 
 from textgauge.corpus import Corpus
-from textgauge.metrics.base import Array, Details, Metric
+from textgauge.engine.resume import KeptRows
+from textgauge.engine.spread import Work, divided, spread
+from textgauge.metrics.base import Array, Metric
 
-#: Told how many more hypotheses have been scored.
-Advance = Callable[[int], None]
-
-
-@dataclass(frozen=True)
-class Measured:
-    """What one metric found in one corpus. The lists and the array follow the corpus's systems."""
-
-    statistics: Array
-    summaries: list[tuple[float, Details]]
-    warnings: list[str]
-
-
-def measure(
-    metrics: Mapping[str, Metric], corpus: Corpus, threads: int, advance: Advance
-) -> dict[str, Measured]:
-    """Metrics that read the same chunks take each chunk in turn, and can share work on it."""
-    groups: dict[object, list[str]] = {}
-    for key, metric in metrics.items():
-        groups.setdefault((metric.normalize, metric.chunk_characters), []).append(key)
-    found: dict[str, Measured] = {}
-    for keys in groups.values():
-        together = _measure_together([metrics[key] for key in keys], corpus, threads, advance)
-        found.update(zip(keys, together, strict=True))
-    return {key: found[key] for key in metrics}
-
-
-def _measure_together(
-    metrics: list[Metric], corpus: Corpus, threads: int, advance: Advance
-) -> Iterator[Measured]:
-    corpus = metrics[0].in_normal_form(corpus)
-    metrics = [metric.fit(corpus, threads) for metric in metrics]
-    parts: list[list[Array]] = [[] for _ in metrics]
-    chunks = _chunks(corpus, metrics[0].chunk_characters)
-    for chunk, found in chunk_statistics(metrics, chunks, threads):
-        for own, rows in zip(parts, found, strict=True):
-            own.append(rows)
-        advance(len(metrics) * len(chunk) * len(chunk.systems))
-    for metric, own in zip(metrics, parts, strict=True):
-        statistics = own[0] if len(own) == 1 else np.concatenate(own, axis=1)
-        own.clear()
-        systems = zip(statistics, corpus.systems.values(), strict=True)
-        summaries = [metric.summarize(rows, hypotheses) for rows, hypotheses in systems]
-        yield Measured(statistics, summaries, list(metric.warnings(corpus, statistics)))
+#: Some segments, and the places among the metrics of those that have yet to read them.
+_Task = tuple[Corpus, list[int]]
+#: A chunk, and each metric's rows if they were kept.
+_Known = tuple[Corpus, list[Array | None]]
 
 
 def chunk_statistics(
     metrics: Sequence[Metric], chunks: Iterable[Corpus], threads: int
 ) -> Iterator[tuple[Corpus, list[Array]]]:
-    """Each chunk, in order, with every fitted metric's statistics. Chunks are read as needed."""
-    for chunk in chunks:
-        shared = chunk.sharing_work() if len(metrics) > 1 else chunk
-        yield chunk, [fitted_statistics(metric, shared, threads) for metric in metrics]
+    """Each chunk, in order, with every fitted metric's statistics. Chunks are read as needed.
+
+    What an earlier run finished is read from the cache, and the rest goes to the cluster, if any.
+    """
+    stores = [KeptRows.of(metric) for metric in metrics]
+
+    def plan(chunk: Corpus, parts: list[slice]) -> tuple[_Known, list[_Task]]:
+        bare = _bare(chunk)
+        kept = [store.read(bare) if store else None for store in stores]
+        lacking = [k for k, rows in enumerate(kept) if rows is None]
+        pieces = map(bare.select, parts) if len(parts) > 1 else [bare]
+        return (chunk, kept), [(piece, lacking) for piece in pieces if lacking]
+
+    work = Work(partial(_rows, metrics), partial(_signatures, metrics))
+    for (chunk, kept), parts in spread(work, starmap(plan, divided(chunks)), threads):
+        fresh, found = map(_joined, zip(*parts, strict=True)), []
+        for store, rows in zip(stores, kept, strict=True):
+            if rows is None:
+                rows = next(fresh)
+                if store:
+                    store.write(_bare(chunk), rows)
+            found.append(rows)
+        yield chunk, found
+
+
+def _rows(metrics: Sequence[Metric], task: _Task, threads: int) -> list[Array]:
+    chunk, wanted = task
+    shared = chunk.sharing_work() if len(wanted) > 1 else chunk
+    return [fitted_statistics(metrics[k], shared, threads) for k in wanted]
+
+
+def _signatures(metrics: Sequence[Metric]) -> list[str]:
+    return [metric.pinned().signature for metric in metrics]
+
+
+def _bare(chunk: Corpus) -> Corpus:
+    """Without what it holds of the whole corpus, which only fitting reads."""
+    return replace(chunk, pool=None, warnings=()) if chunk.pool or chunk.warnings else chunk
+
+
+def _joined(parts: Sequence[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
 
 def fitted_statistics(metric: Metric, chunk: Corpus, threads: int) -> Array:
@@ -72,16 +74,3 @@ def fitted_statistics(metric: Metric, chunk: Corpus, threads: int) -> Array:
             f"not ({len(chunk.systems)}, {len(chunk)}, k)."
         )
     return rows
-
-
-def _chunks(corpus: Corpus, budget: int) -> Iterator[Corpus]:
-    """Every chunk holds all the systems, so that its references are prepared once."""
-    characters = sum(texts.characters for texts in corpus.systems.values())
-    if corpus.references is not None:
-        characters += corpus.references.texts.characters
-    if characters <= budget:
-        yield corpus
-        return
-    step = max(1, budget * len(corpus) // characters)
-    for start in range(0, len(corpus), step):
-        yield corpus.select(slice(start, min(start + step, len(corpus))))

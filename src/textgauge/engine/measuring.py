@@ -1,11 +1,22 @@
 """Fits metrics on a corpus, gathers their statistics chunk by chunk, and sums them up."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from textgauge.corpus import Corpus
-from textgauge.engine.compute import Advance, Measured, chunk_statistics
-from textgauge.metrics.base import Metric
+from textgauge.engine.compute import chunk_statistics
+from textgauge.engine.progress import Advance
+from textgauge.metrics.base import Array, Details, Metric
 from textgauge.spill import Growing, release
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What one metric found in one corpus. The lists and the array follow the corpus's systems."""
+
+    statistics: Array
+    summaries: list[tuple[float, Details]]
+    warnings: list[str]
 
 
 def measure(

@@ -2,10 +2,11 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from textgauge.engine.compute import Advance
+#: Told how much more of the work is done.
+Advance = Callable[[int], None]
 
 _PATIENCE = 0.5  # seconds
 

@@ -18,6 +18,9 @@ _HEADER: Final = struct.Struct("<8sII")
 _FORMAT: Final = b"tgcache1"
 _ALIGNMENT: Final = 8
 
+#: How a file's name begins until the file is whole. A kill can leave one behind.
+SCRATCH: Final = r"(\.[0-9a-f]{12}\.)?"
+
 Parts = Sequence[bytes | memoryview]
 
 
@@ -71,10 +74,10 @@ def write_entry(path: Path, parts: Parts) -> str | None:
 
 
 def is_entry(path: Path) -> bool:
-    """Whether this file begins as those do that are written here."""
+    """Whether this file begins as those do that are written here, however short it was cut."""
     try:
         with path.open("rb") as file:
-            return file.read(len(_FORMAT)) == _FORMAT
+            return _FORMAT.startswith(file.read(len(_FORMAT)))
     except OSError:
         return False
 

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import logging
+import math
 import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,13 +14,18 @@ from typing import Any, Final
 
 from textgauge._version import __version__
 from textgauge.errors import InputError, quoted
-from textgauge.io.cache import Parts, cache_folder, is_entry, read_entry, write_entry
+from textgauge.io.cache import SCRATCH, Parts, cache_folder, is_entry, read_entry, write_entry
+from textgauge.io.environment import library_versions, source_digest
 
 FOLDER: Final = "chunks"
+KEY: Final = "[0-9a-f]{64}"
 
 _DEFAULT_LIMIT: Final = 1000  # megabytes
 _BLOCK: Final = 4096  # what even the smallest file takes of a disk
 _CLOCK_SLACK: Final = 5  # seconds by which a file's time may lag behind the clock
+_LOOK_EVERY: Final = 60  # seconds; a loop of small jobs would otherwise list the folder for each
+
+_LOOKED: Final[dict[Path, float]] = {}
 
 
 def resume_limit() -> int:
@@ -41,11 +48,12 @@ class FinishedChunks:
 
     def __init__(self, kind: str, recipe: object) -> None:
         self._folder = cache_folder() / FOLDER / kind
-        self._recipe = json.dumps([__version__, recipe]).encode()
+        code = __version__, source_digest(), library_versions()
+        self._recipe = json.dumps([code, recipe]).encode()
         self._limit = resume_limit()
         self._opened = time.time() - _CLOCK_SLACK
-        self._has_made_room = False
-        self._has_resumed = False
+        self._written: set[str] = set()
+        self._has_resumed = self._has_announced = False
         self.warnings: list[str] = []
 
     def key(self, content: object) -> str:
@@ -58,14 +66,15 @@ class FinishedChunks:
             return None
         with suppress(OSError):
             os.utime(path)  # what was used last is dropped last
+        self._has_resumed |= key not in self._written
         return [bytes(part) for part in found[1:]]
 
     def write(self, key: str, parts: Parts) -> None:
         if not self._limit:
             return
-        if not self._has_made_room:
-            self._has_made_room = True
-            _drop_oldest(self._folder.parent, self._limit, self._opened)
+        if not self._written:
+            _make_room(self._folder.parent, self._limit, self._opened)
+        self._written.add(key)
         failure = write_entry(self._folder / key, [key.encode(), *parts])
         if failure and not self.warnings:
             self.warnings.append(
@@ -84,17 +93,19 @@ class FinishedChunks:
         return json.loads(encoded)
 
     def announce(self, job: str) -> None:
-        """Say, once, that earlier work is being used. It is no warning: the result is the same."""
-        if not self._has_resumed:
-            self._has_resumed = True
+        """Say, once, that an earlier run's work is used: no warning, as the result is the same."""
+        if self._has_resumed and not self._has_announced:
+            self._has_announced = True
             logging.getLogger("textgauge").info(
                 "%s resumes from finished chunks in %s.", job, cache_folder()
             )
 
 
-def _drop_oldest(folder: Path, limit: int, spared_since: float) -> None:
+def _make_room(folder: Path, limit: int, spared_since: float) -> None:
     """A running job's chunks are spared, so that a job larger than the limit can still resume."""
-    entries = []
+    if time.monotonic() - _LOOKED.get(folder, -math.inf) < _LOOK_EVERY:
+        return
+    _LOOKED[folder], entries = time.monotonic(), []
     for path in folder.glob("*/*"):
         with suppress(OSError):
             status = path.stat()
@@ -103,7 +114,7 @@ def _drop_oldest(folder: Path, limit: int, spared_since: float) -> None:
     for used, size, path in sorted(entries):
         if excess <= 0 or used >= spared_since:
             return
-        if is_entry(path):
+        if re.fullmatch(SCRATCH + KEY, path.name) and is_entry(path):
             with suppress(OSError):
                 path.unlink()
         excess -= size

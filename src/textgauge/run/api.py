@@ -8,6 +8,7 @@ from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.measuring import measure
 from textgauge.engine.pooling import pooled
 from textgauge.engine.progress import progress_bar
+from textgauge.engine.spread import Cluster, on_cluster
 from textgauge.io.files import AnyPath
 from textgauge.metrics.base import Metric
 from textgauge.metrics.protocols import protocol_named
@@ -39,6 +40,7 @@ def score(
     protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
+    cluster: Cluster = None,
 ) -> Scores:
     """Score one system.
 
@@ -46,7 +48,8 @@ def score(
     specs, signatures or `Metric` objects; by default bleu, chrf and rougeL. `protocol` names a
     field's usual metrics, to which `metrics` are added. `lang` is the language of the outputs, and
     picks the tokeniser of each metric that is named without one. `unit_labels[i][k]` says whether
-    people found `units[i][k]` in the output: 0 or 1, or a list of raters' votes.
+    people found `units[i][k]` in the output: 0 or 1, or a list of raters' votes. `cluster` is
+    "local", the address of a Dask scheduler, or a `distributed.Client`.
 
     >>> scores = score(["Heck no !"], [["Heck yes !"]], ["bleu:order=1", "ter"])
     >>> scores
@@ -64,7 +67,8 @@ def score(
         unit_labels={_SOLE_SYSTEM: unit_labels},
         label="hypotheses",
     )
-    return run_metrics([corpus], chosen, threads, lang)[_SOLE_SYSTEM]
+    with on_cluster(cluster, threads):
+        return run_metrics([corpus], chosen, threads, lang)[_SOLE_SYSTEM]
 
 
 def evaluate(
@@ -84,6 +88,7 @@ def evaluate(
     protocol: str | None = None,
     lang: str | None = None,
     threads: int | None = None,
+    cluster: Cluster = None,
 ) -> Run:
     """Score several systems on the same segments. Most arguments are those of `score`.
 
@@ -107,7 +112,8 @@ def evaluate(
         unit_weights=unit_weights,
         unit_labels=unit_labels,
     )
-    return run_metrics([corpus], chosen, threads, lang)
+    with on_cluster(cluster, threads):
+        return run_metrics([corpus], chosen, threads, lang)
 
 
 def load(path: AnyPath) -> Run:

@@ -8,8 +8,8 @@ pytest.importorskip("torch")
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
+def own_cache(resuming):
+    return resuming
 
 
 @pytest.fixture(scope="package")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from textgauge.cli.cluster import cluster_option
 from textgauge.cli.train.bleurt_options import beams_option, choices_option, pair_options
 from textgauge.models.runtime import Runtime
 from textgauge.training.bleurt.pair_files import PairSet, read_pairs
@@ -27,6 +28,7 @@ from textgauge.training.bleurt.signals import COSTLY, SignalSettings, add_signal
     help="The model that judges entailment.",
 )
 @beams_option(SignalSettings.beams)
+@cluster_option
 @pair_options("signal", lambda pair: pair.signals)
 def bleurt_signals(pairs: tuple[str, ...], runtime: Runtime, threads: int, **given: Any) -> PairSet:
     """Add to pairs the signals that BLEURT's pre-training predicts.

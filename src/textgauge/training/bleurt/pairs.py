@@ -6,6 +6,7 @@ from functools import cache, partial
 from random import Random
 from typing import Final
 
+from textgauge.engine.spread import Work
 from textgauge.errors import InputError, counted
 from textgauge.models.bleurt.masking import MaskFiller
 from textgauge.models.checkpoints import locate
@@ -115,7 +116,8 @@ class _Maker:
         self, description: str, key: Sequence[object], work: Callable[[Sequence[str]], list[str]]
     ) -> list[str]:
         whole_key = [self.settings.beams, self.runtime.device, self.runtime.precision, *key]
-        return in_blocks(description, whole_key, self.texts, work, self.warnings)
+        own: Work[Sequence[str], Sequence[str]] = Work(lambda block, _threads: work(block))
+        return in_blocks(description, whole_key, self.texts, own, self.threads, self.warnings)
 
 
 def _random(settings: PairSettings, purpose: str, text: str) -> Random:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Final, NamedTuple, Protocol
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from textgauge.corpus import Corpus, References, Texts
+from textgauge.engine.spread import Work
 from textgauge.errors import InputError, counted
 from textgauge.metrics.base import Metric
 from textgauge.metrics.embedding.bertscore import BertScore
 from textgauge.metrics.registry import metric
 from textgauge.models import entailment
-from textgauge.models.checkpoints import locate
+from textgauge.models.checkpoints import Checkpoint, locate
 from textgauge.models.runtime import Runtime
 from textgauge.training.bleurt.blocks import in_blocks
 from textgauge.training.bleurt.pair_files import PairSet
@@ -40,14 +41,10 @@ class SignalSettings:
     beams: int = 4
 
 
-class _Work(Protocol):
-    def __call__(self, block: _Block, threads: int) -> list[list[float]]: ...
-
-
 class _Signal(NamedTuple):
     name: str
     recipe: str
-    work: _Work
+    work: Work[_Block, Sequence[list[float]]]
 
 
 def add_signals(
@@ -63,7 +60,7 @@ def add_signals(
             "the signals may not read to its end. Use single sentences."
         )
     for name, made_by, work in list(_chosen(settings, runtime)):
-        found = in_blocks(name, made_by, texts, partial(work, threads=threads), warnings)
+        found = in_blocks(name, made_by, texts, work, threads, warnings)
         if not np.isfinite(found).all():
             raise InputError(f"The signal {name} is not finite. Use --precision float32.")
         recipe[name] = made_by
@@ -78,26 +75,33 @@ def add_signals(
 
 
 def _chosen(settings: SignalSettings, runtime: Runtime) -> Iterator[_Signal]:
-    where = f"{runtime.device}, {runtime.precision}"
+    where = f"{runtime.signed.device}, {runtime.signed.precision}"
     metrics = {"bleu": metric("bleu"), "rouge": metric("rouge1")}
     if "bertscore" not in settings.skip:
         metrics["bertscore"] = _bertscore(settings.bertscore, runtime)
     for name, own in metrics.items():
-        yield _Signal(name, own.signature, partial(_measured, own))
+        yield _Signal(name, own.signature, Work(partial(_measured, own), partial(_signature, own)))
     if "entailment" not in settings.skip:
         checkpoint = locate(settings.entailment)
-
-        def judged(block: _Block, threads: int) -> list[list[float]]:
-            model = entailment.entailment_model(checkpoint, runtime)
-            return list(model.judge(block, threads, "cut").probabilities.tolist())
-
-        yield _Signal("entailment", f"{checkpoint.name}@{checkpoint.revision}; {where}", judged)
+        recipe = f"{checkpoint.name}@{checkpoint.revision}; {where}"
+        identify = partial(_revisions, [settings.entailment])
+        yield _Signal("entailment", recipe, Work(partial(_judged, checkpoint, runtime), identify))
     for pivot in () if "likelihood" in settings.skip else dict.fromkeys(settings.pivots):
         trip = RoundTrip(pivot, settings.language, runtime)
         recipe = f"{trip.recipe}; {counted(settings.beams, 'beam')}, {where}"
+        identify = partial(_revisions, pivot[1:], archives=True)
         for side, role in enumerate(("reference", "hypothesis")):
             name = f"likelihood_{pivot.language.lower()}_{role}"
-            yield _Signal(name, recipe, partial(_likelihoods, trip, settings.beams, side))
+            run = partial(_likelihoods, trip, settings.beams, side)
+            yield _Signal(name, recipe, Work(run, identify))
+
+
+def _signature(chosen: Metric) -> str:
+    return chosen.pinned().signature
+
+
+def _revisions(models: Sequence[str], *, archives: bool = False) -> list[str]:
+    return [locate(name, archives=archives).revision for name in models]
 
 
 def _bertscore(spec: str, runtime: Runtime) -> Metric:
@@ -108,7 +112,8 @@ def _bertscore(spec: str, runtime: Runtime) -> Metric:
             f"The signal bertscore cannot be {spec}. Give that metric without idf or a baseline, "
             "as in bertscore:model=roberta-base."
         )
-    return replace(chosen, device=runtime.device, precision=runtime.precision).pinned()
+    signed = runtime.signed
+    return replace(chosen, device=signed.device, precision=signed.precision).pinned()
 
 
 def _measured(chosen: Metric, block: _Block, threads: int) -> list[list[float]]:
@@ -119,6 +124,13 @@ def _measured(chosen: Metric, block: _Block, threads: int) -> list[list[float]]:
     if chosen.name == "bleu":
         return list(chosen.from_rows(rows)[:, None].tolist())
     return [[details[part] for part in _PARTS] for details in map(chosen.details, rows)]
+
+
+def _judged(
+    checkpoint: Checkpoint, runtime: Runtime, block: _Block, threads: int
+) -> list[list[float]]:
+    model = entailment.entailment_model(checkpoint, runtime)
+    return list(model.judge(block, threads, "cut").probabilities.tolist())
 
 
 def _likelihoods(

@@ -1,0 +1,1 @@
+"""Runs tasks on Dask distributed. Only `engine.spread` imports this, once a cluster is named."""

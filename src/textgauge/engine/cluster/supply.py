@@ -1,0 +1,73 @@
+"""Gives each worker, once, what all the tasks of a job share."""
+
+import logging
+import pickle
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Final
+
+import cloudpickle
+
+from textgauge.engine.cluster.connection import Connection
+from textgauge.engine.cluster.parcels import Parcel
+from textgauge.engine.cluster.remote import call_each
+from textgauge.errors import InputError, quoted
+from textgauge.io.environment import library_versions
+from textgauge.io.resources import noting
+
+_FORGET_WITHIN: Final = 2  # seconds
+
+
+class Supply:
+    def __init__(self, connection: Connection, work: Any) -> None:
+        self.key = uuid.uuid4().hex
+        self._connection = connection
+        with noting() as used:
+            expected = work.identify()
+        self._parcels = list(map(Parcel.of, used.values()))
+        self._runs_a_model = any(own.kind != "data" for own in used.values())
+        self._supplied: set[str] = set()
+        try:
+            self._payload: bytes = cloudpickle.dumps((work, expected))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"A metric cannot be sent to the workers ({quoted(str(error), 200)}). Let it hold "
+                "only what pickle takes, or run it without a cluster."
+            ) from error
+
+    def deliver(self, addresses: Sequence[str]) -> None:
+        surveyed = call_each(self._connection, addresses, "survey", self.key, self._parcels)
+        lacking = {address: names for address, names in surveyed.items() if names is not None}
+        for parcel in self._parcels:
+            wanting = [address for address, names in lacking.items() if parcel.name in names]
+            for address in set(wanting) - self._send(parcel, wanting):
+                del lacking[address]
+        job = self.key, self._parcels, self._payload
+        for address, theirs in call_each(self._connection, [*lacking], "accept", *job).items():
+            self._supplied.add(address)
+            if self._runs_a_model:
+                self._compare(address, theirs)
+
+    def withdraw(self) -> None:
+        """Frees the workers' memory, if they can still be reached."""
+        with suppress(OSError, InputError):
+            present = [own for own in self._connection.workers() if own in self._supplied]
+            call_each(self._connection, present, "forget", self.key, timeout=_FORGET_WITHIN)
+
+    def _send(self, parcel: Parcel, addresses: list[str]) -> set[str]:
+        """Gives the workers that got all of it."""
+        for block in parcel.blocks() if addresses else ():
+            addresses = [*call_each(self._connection, addresses, "receive", parcel, block)]
+        return set(addresses)
+
+    def _compare(self, address: str, theirs: Mapping[str, str]) -> None:
+        for name, own in library_versions().items():
+            found = name, theirs.get(name, own)
+            if found[1] != own and found not in self._connection.other_libraries:
+                self._connection.other_libraries.add(found)
+                logging.getLogger("textgauge").warning(
+                    "The worker %s has %s %s, and this machine has %s, so scores may differ from "
+                    "those made here. Install the same everywhere.",
+                    *(address, *found, own),
+                )
