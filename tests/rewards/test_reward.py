@@ -37,7 +37,9 @@ def test_a_mix_adds_segment_scores_and_subtracts_errors():
     assert reward([], []) == []
 
 
-@pytest.mark.parametrize("spec", ["cider", "nist", "parent", "slot_error", "bleu"])
+@pytest.mark.parametrize(
+    "spec", ["cider", "nist", "parent", "slot_error", "yisi:variant=0", "bleu"]
+)
 def test_a_reward_never_depends_on_the_batch(spec):
     reward = tg.reward(spec, REFERENCES[:2], tables=TABLES[:2])  # the third segment is new to it
     whole = reward(TEXTS, REFERENCES, tables=TABLES)
@@ -46,7 +48,7 @@ def test_a_reward_never_depends_on_the_batch(spec):
         copy([t], [r], tables=[m])[0] for t, r, m in zip(TEXTS, REFERENCES, TABLES, strict=True)
     ]
     assert alone == pytest.approx(whole)
-    assert not copy.warnings
+    assert spec.startswith("yisi") or not copy.warnings  # three texts are too few for its IDF
 
 
 def test_a_file_of_counts_needs_no_training_set(tmp_path):
