@@ -1,5 +1,6 @@
 """Greedy and beam search against transformers' `generate`: the same outputs, and the speed."""
 
+import logging
 import os
 from functools import partial
 
@@ -51,24 +52,28 @@ def rows(name, texts, repeats):
     peer.generate(texts[:1], max_new_tokens=2)  # neither side's loading is timed
     tg.generate(name, texts[:1], max_new_tokens=2, threads=1)
     for spec, options in DECODERS.items():
-        limit = {"max_new_tokens": NEW_TOKENS}
-        theirs, expected = best_time(partial(peer.generate, texts, **limit, **options), repeats)
-        ours, found = best_time(
-            partial(tg.generate, name, texts, spec, **limit, threads=1), repeats
-        )
-        same = sum(a == b for a, b in zip(found.texts, expected, strict=True))
-        speed = f"{theirs / ours:.2f}x (target {TARGET}x)"
-        yield name, spec, f"{same} of {len(texts)}", f"{ours:.1f} s", speed
+        by_peer = partial(peer.generate, max_new_tokens=NEW_TOKENS, **options)
+        by_us = partial(tg.generate, name, decode=spec, max_new_tokens=NEW_TOKENS, threads=1)
+        theirs, expected = best_time(partial(by_peer, texts), repeats)
+        ours, found = best_time(partial(by_us, texts), repeats)
+        differing = [t for t, a, b in zip(texts, found.texts, expected, strict=True) if a != b]
+        same = f"{len(texts) - len(differing)} of {len(texts)}"
+        if differing:  # rounding decides a near tie, and changes with the batch
+            alone = sum(by_us([text]).texts == by_peer([text]) for text in differing)
+            same += f", and {alone} more when decoded alone"
+        yield name, spec, same, f"{ours:.1f} s", f"{theirs / ours:.2f}x (target {TARGET}x)"
 
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--inputs", type=int, default=16, help="how many; one batch holds 16")
+    parser.add_argument("--inputs", type=int, default=8, help="for each model")
     parser.add_argument("--repeats", type=int, default=2)
     given = parser.parse_args()
     os.environ["TEXTGAUGE_RESUME_MB"] = "0"
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    logging.getLogger("textgauge").setLevel(logging.ERROR)  # the outputs are meant to be cut
     path = given.data / "wmt22-de-en" / "references" / "generaltest2022.de-en.ref.A.en"
     lines = path.read_text("utf-8").splitlines()[: given.inputs]
     inputs = {

@@ -20,7 +20,7 @@ _INKS: Final = (BLUE, ORANGE, "#1d7a4c", "#7a3fa8", "#8a6d00", "#b02a6f", "#0b72
 _FRONT: Final[dict[str, Any]] = {"color": GREY, "linewidth": 0.9, "linestyle": "--"}
 _WIDTH, _HEIGHT, _GAP = 3.3, 2.9, 0.7  # inches
 #: Perplexities can differ by orders of magnitude.
-_LOGARITHMIC_FROM: Final = 20
+_LOGARITHMIC_FROM: Final = 8
 
 
 class Point(NamedTuple):
