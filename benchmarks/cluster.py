@@ -52,7 +52,7 @@ def run(metric, systems, references):
 def time_each(jobs):
     """Libraries and models are loaded first, on every worker."""
     for metric, _, _ in jobs.values():
-        run(metric, {"warm": ["rain fell"] * 8}, ["snow fell"] * 8)
+        run(metric, {"warm": ["heavy rain fell today"] * 8}, ["heavy snow fell today"] * 8)
     return {name: timed(lambda job=job: run(*job)) for name, job in jobs.items()}
 
 

@@ -25,6 +25,11 @@ def pair(workers):
     return workers.start(), workers.start()
 
 
+def closed_address(own, scheme):
+    own.bind(("127.0.0.1", 0))
+    return f"{scheme}://127.0.0.1:{own.getsockname()[1]}"
+
+
 def tasks_left(client):
     return len(client.cluster.scheduler.tasks)
 
@@ -32,6 +37,12 @@ def tasks_left(client):
 def test_a_command_prints_what_it_prints_alone(cli, client, pair):
     command = ("score", *OUTPUTS, "-m", "bleu,ter,cider,self_bleu", "--segments", "-f", "json")
     assert cli(*command, "--cluster", client.scheduler.address) == cli(*command)
+
+
+@pytest.mark.parametrize("options", [("-m", "chrf,cider"), ("--aggregate",)])
+def test_reranking_chooses_alike(cli, client, pair, options):
+    command = ("rerank", FOLDER / "outputs", *options, "-f", "json")
+    assert cli(*command, "--cluster", client.scheduler.address).json == cli(*command).json
 
 
 def test_a_small_input_reaches_every_worker_and_the_client_stays_open(client, pair):
@@ -144,8 +155,7 @@ def test_an_unreachable_scheduler_is_one_message(cli, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr("textgauge.engine.cluster.connection._CONNECT_WITHIN", 0.2)
     with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        address = closed_address(closed, "tcp")
         refusal = cli("score", *OUTPUTS, "--cluster", address).refusal
     assert f"No scheduler answers at {address}" in refusal
 
@@ -155,6 +165,12 @@ def test_what_is_no_cluster_is_refused(cluster):
     pytest.importorskip("distributed")
     with pytest.raises(tg.InputError, match="Give local, a scheduler's address"):
         tg.score(TEXTS, TEXTS, cluster=cluster)
+
+
+def test_tls_without_a_certificate_is_refused_before_connecting():
+    pytest.importorskip("distributed")
+    with socket.socket() as closed, pytest.raises(tg.InputError, match="needs a certificate"):
+        tg.score(TEXTS, TEXTS, cluster=closed_address(closed, "tls"))
 
 
 def test_a_missing_extra_names_its_command(cli, monkeypatch):

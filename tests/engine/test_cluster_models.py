@@ -6,6 +6,7 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import textgauge as tg
@@ -138,6 +139,14 @@ def test_the_device_is_the_workers(client, worker, monkeypatch):
         assert "device=cuda,precision=float16" in metric.pinned().signature
     with pytest.raises(tg.InputError, match=r"The worker tcp.* finds no cuda device"):
         tg.score(ENGLISH, ENGLISH, metric, cluster=client)
+
+
+def test_reranking_with_models(client, worker):
+    groups = list(zip(ENGLISH, damaged(ENGLISH), ENGLISH[::-1], strict=True))
+    metrics = ["bertscore:model=encoder,layer=1,idf=true", tg.metric("bleurt", **OPTIONS["bleurt"])]
+    alone, spread = (tg.rerank(groups, metrics, threads=1, cluster=own) for own in (None, client))
+    assert (spread.indices, spread.warnings) == (alone.indices, alone.warnings)
+    assert np.array(spread.utilities) == pytest.approx(np.array(alone.utilities), abs=1e-6)
 
 
 def test_bleurts_signals(cli, client, worker, write, home):

@@ -10,7 +10,7 @@ from textgauge.engine.spread import on_cluster
 
 
 def cluster_option(command: Command) -> Command:
-    """Run the whole command on the cluster. Put this above whatever takes `--threads`."""
+    """Run the whole command on the cluster. The command must also have `--threads`."""
 
     @functools.wraps(command)
     def run(*arguments: Any, cluster: str | None, **options: Any) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import click
 
+from textgauge.cli.cluster import cluster_option
 from textgauge.cli.inputs import input_options
 from textgauge.cli.job import check_targets, lang_option
 from textgauge.cli.output import emit, format_option
@@ -60,6 +61,7 @@ from textgauge.reranking.weighing import RULES, Weights
 @format_option
 @lang_option
 @click.option("--threads", type=int, metavar="N", help="All cores by default.")
+@cluster_option
 @input_options
 def rerank(
     inputs: Inputs,

@@ -34,7 +34,7 @@ def chunk_statistics(
         pieces = map(bare.select, parts) if len(parts) > 1 else [bare]
         return (chunk, kept), [(piece, lacking) for piece in pieces if lacking]
 
-    work = Work(partial(_rows, metrics), partial(_signatures, metrics))
+    work = Work(partial(_rows, metrics), partial(signatures, metrics))
     for (chunk, kept), parts in spread(work, starmap(plan, divided(chunks)), threads):
         fresh, found = map(_joined, zip(*parts, strict=True)), []
         for store, rows in zip(stores, kept, strict=True):
@@ -52,7 +52,8 @@ def _rows(metrics: Sequence[Metric], task: _Task, threads: int) -> list[Array]:
     return [fitted_statistics(metrics[k], shared, threads) for k in wanted]
 
 
-def _signatures(metrics: Sequence[Metric]) -> list[str]:
+def signatures(metrics: Sequence[Metric]) -> list[str]:
+    """What identifies these metrics' work. Pinning finds every file and model that they read."""
     return [metric.pinned().signature for metric in metrics]
 
 

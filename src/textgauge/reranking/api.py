@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from textgauge.engine.spread import Cluster, on_cluster
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.candidates import Candidate, Candidates, Groups
 from textgauge.metrics.mix import Mix, terms_of
@@ -28,6 +29,7 @@ def rerank(
     tags: Mapping[str, Iterable[str | int]] | None = None,
     lang: str | None = None,
     threads: int | None = None,
+    cluster: Cluster = None,
 ) -> Reranked:
     """Choose the candidate with the highest mean score against its segment's candidates.
 
@@ -58,7 +60,8 @@ def rerank(
         tags=tags,
     )
     rule = Rule(terms=terms, weights=weights, aggregate=aggregate, include_self=include_self)
-    return rerank_candidates(Candidates(segments, groups, judges), rule, threads)
+    with on_cluster(cluster, threads):
+        return rerank_candidates(Candidates(segments, groups, judges), rule, threads)
 
 
 def _groups(given: Any, name: str) -> Groups:

@@ -3,9 +3,13 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import starmap
 
 from textgauge.corpus import Corpus, Trait
+from textgauge.engine.compute import signatures
 from textgauge.engine.progress import progress_bar
+from textgauge.engine.spread import Work, divided, spread
 from textgauge.errors import InputError
 from textgauge.io.candidates import Candidates
 from textgauge.metrics.mix import Term, formula
@@ -97,12 +101,21 @@ def _fitted(term: Term, pool: Pool, whole: Corpus, threads: int) -> Term:
 
 
 def _select_all(terms: Sequence[Term], pool: Pool, aggregate: bool, threads: int) -> Selection:
-    parts = []
+    def run(chunk: Pool, threads: int) -> Selection:
+        return select(terms, chunk, aggregate=aggregate, threads=threads)
+
+    def tasks(chunk: Pool, parts: list[slice]) -> tuple[int, list[Pool]]:
+        segments = range(len(chunk))
+        return len(chunk), [chunk.select(segments[p]) for p in parts] if parts[1:] else [chunk]
+
+    work = Work(run, partial(signatures, [term.metric for term in terms]))
+    chunks = pool.chunks(min(term.metric.chunk_characters for term in terms))
+    found: list[Selection] = []
     with progress_bar("Reranking", len(pool)) as advance:
-        for chunk in pool.chunks(min(term.metric.chunk_characters for term in terms)):
-            parts.append(select(terms, chunk, aggregate=aggregate, threads=threads))
-            advance(len(chunk))
-    return Selection.joined(parts)
+        for size, parts in spread(work, starmap(tasks, divided(chunks)), threads):
+            found += parts
+            advance(size)
+    return Selection.joined(found)
 
 
 def _cautions(terms: Sequence[Term], rule: Rule, given: Candidates) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Final
 
-from distributed import Client
+from distributed import Client, Security
 
 from textgauge.engine.cluster.local import local_cluster
 from textgauge.errors import InputError, quoted
@@ -75,8 +75,7 @@ def connected(cluster: object, threads: int) -> Iterator[Connection]:
             connection = Connection(_usable(cluster))
         elif cluster == "local":
             stack.enter_context(_quiet())
-            address, check = stack.enter_context(local_cluster(threads))
-            connection = Connection(stack.enter_context(_client(address)), check)
+            connection = Connection(*stack.enter_context(local_cluster(threads)))
         elif isinstance(cluster, str) and _ADDRESS.fullmatch(cluster):
             stack.enter_context(_quiet())
             connection = Connection(stack.enter_context(_client(cluster)))
@@ -100,9 +99,10 @@ def _usable(client: Any) -> Any:
 
 @contextmanager
 def _client(address: str) -> Iterator[Any]:
+    security = _security(address)
     try:
-        client = Client(address, timeout=_CONNECT_WITHIN, set_as_default=False)
-    except Exception as error:  # TLS alone fails as OSError, TypeError and RuntimeError
+        client = Client(address, timeout=_CONNECT_WITHIN, set_as_default=False, security=security)
+    except Exception as error:  # what is not Dask may answer anything
         cause = error.__cause__ or error
         remedy = "Check the address, and that `dask scheduler` runs there"
         if address.startswith("tls"):
@@ -113,6 +113,25 @@ def _client(address: str) -> Iterator[Any]:
         yield client
     finally:
         client.close()
+
+
+def _security(address: str) -> Any:
+    """Checked first, since a client that fails for these reasons takes long to close."""
+    try:
+        security = Security()
+        has_certificate = security.get_connection_args("client")["ssl_context"] is not None
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The TLS files in Dask's configuration cannot be used ({error}). Check their paths."
+        ) from error
+    if address.startswith("tls") and not has_certificate:
+        raise InputError(
+            f"{address} needs a certificate. Name one under distributed.comm.tls in Dask's "
+            "configuration, and that file in DASK_CONFIG."
+        )
+    if address.startswith("tcp") and security.require_encryption:
+        raise InputError(f"Dask's configuration requires encryption. Give tls{address[3:]}.")
+    return security
 
 
 @contextmanager

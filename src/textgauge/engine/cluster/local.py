@@ -11,20 +11,23 @@ from pathlib import Path
 from typing import Any, Final
 
 import dask
-from distributed import LocalCluster
+from distributed import Client, LocalCluster, Security
 from distributed.deploy.utils import nprocesses_nthreads
 
 from textgauge.errors import quoted
 
 _HOST: Final = "127.0.0.1"
 _THREAD_SETTINGS: Final = (
-    *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"),
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "RAYON_NUM_THREADS",
 )
 
 
 @contextmanager
-def local_cluster(threads: int) -> Iterator[tuple[str, Callable[[], None]]]:
-    """The scheduler's address, and a function that raises once every worker has ended.
+def local_cluster(threads: int) -> Iterator[tuple[Any, Callable[[], None]]]:
+    """A client, and a function that raises once every worker has ended.
 
     The workers share `threads` among them. They are programs of their own, since Dask's way of
     starting them runs the caller's script again and changes the caller's environment.
@@ -37,6 +40,8 @@ def local_cluster(threads: int) -> Iterator[tuple[str, Callable[[], None]]]:
             cluster: Any = LocalCluster(
                 n_workers=0,
                 host=_HOST,
+                protocol="tcp",
+                security=Security(require_encryption=False),
                 dashboard_address=f"{_HOST}:0",
                 scheduler_kwargs={"dashboard": False},
                 silence_logs=False,
@@ -56,7 +61,7 @@ def local_cluster(threads: int) -> Iterator[tuple[str, Callable[[], None]]]:
         while len(cluster.scheduler.workers) < sum(worker.poll() is None for worker in workers):
             time.sleep(0.02)
         check()
-        yield address, check
+        yield stack.enter_context(Client(cluster, set_as_default=False)), check
 
 
 @contextmanager
@@ -69,6 +74,7 @@ def _worker(scheduler: str, threads: int, folder: Path) -> Iterator["subprocess.
         **os.environ,
         **dict.fromkeys(_THREAD_SETTINGS, str(threads)),
         "PYTHONPATH": os.pathsep.join(os.fspath(Path(entry).absolute()) for entry in sys.path),
+        "DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "False",
         "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
         "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     }

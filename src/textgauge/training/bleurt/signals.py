@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from textgauge.corpus import Corpus, References, Texts
+from textgauge.engine.compute import signatures
 from textgauge.engine.spread import Work
 from textgauge.errors import InputError, counted
 from textgauge.metrics.base import Metric
@@ -80,7 +81,9 @@ def _chosen(settings: SignalSettings, runtime: Runtime) -> Iterator[_Signal]:
     if "bertscore" not in settings.skip:
         metrics["bertscore"] = _bertscore(settings.bertscore, runtime)
     for name, own in metrics.items():
-        yield _Signal(name, own.signature, Work(partial(_measured, own), partial(_signature, own)))
+        yield _Signal(
+            name, own.signature, Work(partial(_measured, own), partial(signatures, [own]))
+        )
     if "entailment" not in settings.skip:
         checkpoint = locate(settings.entailment)
         recipe = f"{checkpoint.name}@{checkpoint.revision}; {where}"
@@ -94,10 +97,6 @@ def _chosen(settings: SignalSettings, runtime: Runtime) -> Iterator[_Signal]:
             name = f"likelihood_{pivot.language.lower()}_{role}"
             run = partial(_likelihoods, trip, settings.beams, side)
             yield _Signal(name, recipe, Work(run, identify))
-
-
-def _signature(chosen: Metric) -> str:
-    return chosen.pinned().signature
 
 
 def _revisions(models: Sequence[str], *, archives: bool = False) -> list[str]:
