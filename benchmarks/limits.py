@@ -127,7 +127,7 @@ def tokens_for_meteor15(count):
 
 
 def words_a_side(metric, count):
-    rows = (f"{side}{n} {n % 17} {n % 89} {n / 99}\n" for side in "vw" for n in range(count))
+    rows = (f"{side}{n} {n % 17} {n % 89} {n + 1}\n" for side in "vw" for n in range(count))
     vectors = write("vectors.txt", "".join(rows))
     outputs, references = (
         write("a.txt", words(count)),
