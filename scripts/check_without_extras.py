@@ -5,6 +5,7 @@ Usage: python scripts/check_without_extras.py, in an empty folder.
 
 import io
 import json
+import os
 import re
 import shlex
 import shutil
@@ -40,7 +41,10 @@ USES = {
         "study results rated.jsonl",
         f"study estimate rated.jsonl --ratings {_RATED} -m chrf",
         f"train blend {_RATED} -m chrf,ter -o blend",
+        "cache",
+        "cache clear",
     ],
+    "cluster": ["score rated.jsonl --cluster local"],
     "ja": ["score rated.jsonl -m bleu:tokenize=ja-mecab"],
     "ko": ["score rated.jsonl -m bleu:tokenize=ko-mecab"],
     "spm": ["score rated.jsonl -m bleu:tokenize=spm,spm_model=texts.txt"],
@@ -138,6 +142,7 @@ def fault_of(use: str, extra: str | None) -> str | None:
 
 
 def faults() -> Iterator[str | None]:
+    os.environ["TEXTGAUGE_CACHE"] = str(Path("cache").resolve())  # one of the uses clears it
     write_files()
     for command in commands(app):
         yield fault_of(f"{command} --help", None)

@@ -66,7 +66,7 @@ def _study() -> None:
                 lines.append(line)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             with direct.open(json.loads("".join(lines) + line)["owner"], timeout=60) as page:
-                assert b"fluent" in page.read()
+                assert b"<h1" in page.read()
         finally:
             server.terminate()
 

@@ -37,7 +37,7 @@ def with_dependencies(requirements):
             yield from with_dependencies(metadata.requires(requirement.name) or ())
 
 
-def test_every_command_and_metric_works_or_names_its_extra(tmp_path, monkeypatch):
+def test_every_command_and_metric_works_or_names_its_extra(tmp_path):
     base = {"textgauge", *with_dependencies(PROJECT["dependencies"])}
     hidden = [
         module
@@ -45,7 +45,6 @@ def test_every_command_and_metric_works_or_names_its_extra(tmp_path, monkeypatch
         if base.isdisjoint(map(canonicalize_name, owners))
     ]
     assert {"torch", "matplotlib"} <= set(hidden)
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
     script = (ROOT / "scripts/check_without_extras.py").as_posix()
     command = [sys.executable, "-c", HIDING, script, *hidden]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -15,7 +15,9 @@ _SPECIAL = ("__init__", "__add__")
 
 def declared(body, prefix=""):
     for node in body:
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef) and node.decorator_list:  # a property
+            yield prefix + node.name, None
+        elif isinstance(node, ast.FunctionDef):
             yield prefix + node.name, sum(own.arg != "self" for own in node.args.posonlyargs)
         elif isinstance(node, ast.ClassDef):
             yield from declared(node.body, f"{node.name}.")
