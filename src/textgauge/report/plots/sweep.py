@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Picture
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from textgauge.io.files import AnyPath
 from textgauge.report.axes import ems, place_labels
@@ -85,6 +85,7 @@ def _draw_panel(plot: Axes, panel: Panel, looks: Sequence[dict[str, Any]]) -> No
     heights = [point.y.value for point in panel.points]
     if panel.y.better == "lower" and 0 < _LOGARITHMIC_FROM * min(heights) < max(heights):
         plot.set_yscale("log")
+        plot.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
         plot.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         plot.yaxis.set_minor_formatter(NullFormatter())
     plot.set_xlabel(f"{printable(panel.x.name)} ({panel.x.better} is better)")
