@@ -139,6 +139,7 @@ def job_options(command: Command) -> Command:
         names = ("inputs", "metrics", "protocol", "lang", "threads")
         command(*arguments, job=Job(*map(options.pop, names)), **options)
 
+    wrapped: Command = gather
     for option in reversed((*_OPTIONS, cluster_option)):
-        gather = option(gather)
-    return input_options(gather)
+        wrapped = option(wrapped)
+    return input_options(wrapped)
