@@ -4,7 +4,8 @@ import datetime
 import warnings
 import zipfile
 from collections.abc import Callable
-from io import BytesIO
+from contextlib import redirect_stdout
+from io import BytesIO, StringIO
 from typing import Any, Final
 
 from defusedxml.ElementTree import iterparse
@@ -32,7 +33,8 @@ def workbook_records(
                 if member.endswith((".xml", ".rels")):
                     with archive.open(member) as part:
                         next(iterparse(part, events=("start",)))
-        with warnings.catch_warnings(action="ignore"):  # of styles, which are not read
+        # openpyxl warns of faults in styles, which are not read, and prints others.
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(StringIO()):
             sheets = _sheets(content, name)
     except InputError:
         raise

@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 import os
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -40,6 +41,7 @@ _READ_AT_ONCE = 1 << 20
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),  # of the archive
     *(ValueError, LookupError, TypeError, AttributeError, OverflowError),  # of what it holds
+    *(SyntaxError, tokenize.TokenError),  # of an array's header, which NumPy reads as Python
 )
 
 
