@@ -151,13 +151,23 @@ assert os.environ == before
             os.kill(pid, 0)
 
 
-def test_an_unreachable_scheduler_is_one_message(cli, monkeypatch):
+@pytest.mark.parametrize("listens", [False, True])
+def test_an_unreachable_scheduler_is_one_message(listens, cli, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("textgauge.engine.cluster.connection._CONNECT_WITHIN", 0.2)
+    monkeypatch.setattr("textgauge.engine.cluster.address._ANSWER_WITHIN", 0.2)
     with socket.socket() as closed:
         address = closed_address(closed, "tcp")
+        if listens:
+            closed.listen()
         refusal = cli("score", *OUTPUTS, "--cluster", address).refusal
     assert f"No scheduler answers at {address}" in refusal
+
+
+def test_the_address_of_a_worker_or_a_dashboard_is_refused(client, workers, pair):
+    dashboard = f"tcp://127.0.0.1:{client.cluster.scheduler.http_server.port}"
+    for address in (workers.address(pair[0]), dashboard):
+        with pytest.raises(tg.InputError, match="No scheduler answers"):
+            tg.score(TEXTS, TEXTS, cluster=address)
 
 
 @pytest.mark.parametrize("cluster", ["slurm", "127.0.0.1:1", "tcp://", "http://127.0.0.1:1", "", 4])

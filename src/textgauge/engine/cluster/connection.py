@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Final
 
-from distributed import Client, Security
+from distributed import Client
 
+from textgauge.engine.cluster.address import client_at
 from textgauge.engine.cluster.local import local_cluster
 from textgauge.errors import InputError, quoted
 
 _ADDRESS: Final = re.compile(r"(tcp|tls)://[^/\s]+:\d{1,5}")
-_CONNECT_WITHIN: Final = 5  # seconds
 _COUNT_EVERY: Final = 1  # seconds
 
 
@@ -78,7 +78,7 @@ def connected(cluster: object, threads: int) -> Iterator[Connection]:
             connection = Connection(*stack.enter_context(local_cluster(threads)))
         elif isinstance(cluster, str) and _ADDRESS.fullmatch(cluster):
             stack.enter_context(_quiet())
-            connection = Connection(stack.enter_context(_client(cluster)))
+            connection = Connection(stack.enter_context(client_at(cluster)))
         else:
             raise InputError(
                 f"The cluster cannot be {quoted(cluster)}. Give local, a scheduler's address such "
@@ -95,43 +95,6 @@ def _usable(client: Any) -> Any:
             "without asynchronous=True."
         )
     return client
-
-
-@contextmanager
-def _client(address: str) -> Iterator[Any]:
-    security = _security(address)
-    try:
-        client = Client(address, timeout=_CONNECT_WITHIN, set_as_default=False, security=security)
-    except Exception as error:  # what is not Dask may answer anything
-        cause = error.__cause__ or error
-        remedy = "Check the address, and that `dask scheduler` runs there"
-        if address.startswith("tls"):
-            remedy += " and accepts the certificate that Dask's configuration names"
-        reason = quoted(str(cause).rpartition(">: ")[2] or type(cause).__name__, 150)
-        raise InputError(f"No scheduler answers at {address} ({reason}). {remedy}.") from error
-    try:
-        yield client
-    finally:
-        client.close()
-
-
-def _security(address: str) -> Any:
-    """Checked first, since a client that fails for these reasons takes long to close."""
-    try:
-        security = Security()
-        has_certificate = security.get_connection_args("client")["ssl_context"] is not None
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The TLS files in Dask's configuration cannot be used ({error}). Check their paths."
-        ) from error
-    if address.startswith("tls") and not has_certificate:
-        raise InputError(
-            f"{address} needs a certificate. Name one under distributed.comm.tls in Dask's "
-            "configuration, and that file in DASK_CONFIG."
-        )
-    if address.startswith("tcp") and security.require_encryption:
-        raise InputError(f"Dask's configuration requires encryption. Give tls{address[3:]}.")
-    return security
 
 
 @contextmanager
