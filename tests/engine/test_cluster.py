@@ -95,6 +95,15 @@ def test_a_worker_with_another_textgauge_is_refused_by_name(client, workers, pai
         workers.stop(other)
 
 
+def test_a_worker_that_can_never_be_supplied_is_named(client, pair, monkeypatch):
+    def unreachable(*arguments, workers, **options):
+        return dict.fromkeys(workers, OSError("timed out"))
+
+    monkeypatch.setattr(client, "run", unreachable)
+    with pytest.raises(ConnectionError, match="cannot reach the worker tcp"):
+        tg.score(TEXTS, TEXTS, cluster=client)
+
+
 def test_code_that_the_workers_lack_or_that_cannot_be_sent(client, pair, write, monkeypatch):
     monkeypatch.syspath_prepend(write("only_here.py", "def split(text): return [text]").parent)
     metric = tg.metric("bleu", tokenize=__import__("only_here").split)

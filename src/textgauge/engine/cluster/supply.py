@@ -3,6 +3,7 @@
 import logging
 import pickle
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final
@@ -17,6 +18,8 @@ from textgauge.io.environment import library_versions
 from textgauge.io.resources import noting
 
 _FORGET_WITHIN: Final = 2  # seconds
+#: A worker that dies fails once, and is then gone.
+_MOST_FAILURES: Final = 3
 
 
 class Supply:
@@ -28,6 +31,7 @@ class Supply:
         self._parcels = list(map(Parcel.of, used.values()))
         self._runs_a_model = any(own.kind != "data" for own in used.values())
         self._supplied: set[str] = set()
+        self._failures: Counter[str] = Counter()
         try:
             self._payload: bytes = cloudpickle.dumps((work, expected))
         except (pickle.PicklingError, TypeError) as error:
@@ -39,6 +43,7 @@ class Supply:
     def deliver(self, addresses: Sequence[str]) -> None:
         surveyed = call_each(self._connection, addresses, "survey", self.key, self._parcels)
         lacking = {address: names for address, names in surveyed.items() if names is not None}
+        self._supplied.update(surveyed.keys() - lacking.keys())
         for parcel in self._parcels:
             wanting = [address for address, names in lacking.items() if parcel.name in names]
             for address in set(wanting) - self._send(parcel, wanting):
@@ -48,6 +53,8 @@ class Supply:
             self._supplied.add(address)
             if self._runs_a_model:
                 self._compare(address, theirs)
+        for address in set(addresses) - self._supplied:
+            self._count_failure(address)
 
     def withdraw(self) -> None:
         """Frees the workers' memory, if they can still be reached."""
@@ -60,6 +67,14 @@ class Supply:
         for block in parcel.blocks() if addresses else ():
             addresses = [*call_each(self._connection, addresses, "receive", parcel, block)]
         return set(addresses)
+
+    def _count_failure(self, address: str) -> None:
+        self._failures[address] += 1
+        if self._failures[address] >= _MOST_FAILURES:
+            raise ConnectionError(
+                f"The scheduler cannot reach the worker {address}. Open its port to the "
+                "scheduler, or give it a --contact-address."
+            )
 
     def _compare(self, address: str, theirs: Mapping[str, str]) -> None:
         for name, own in library_versions().items():
