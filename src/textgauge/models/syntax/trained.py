@@ -1,7 +1,7 @@
 """Parses from a folder that `textgauge train` wrote."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self, cast
 
 from textgauge.errors import InputError, listed, quoted
@@ -17,7 +17,7 @@ from textgauge.models.syntax.trees import Parse
 
 @dataclass(frozen=True)
 class FolderParser:
-    folder: str = field(compare=False)
+    folder: str
     revision: str
 
     @classmethod
