@@ -18,11 +18,8 @@ from textgauge.models.seq2seq.network import Network  # noqa: E402
 ENCODERS = ("rnn", "lstm", "gru", "birnn", "bilstm", "bigru", "conv", "transformer")
 DECODERS = ("rnn", "lstm", "gru", "transformer")
 HEADS = (
-    {"attention": False, "copy": False},
-    {"copy": False},
-    {"copy": True},
-    {"copy": False, "coverage": True},
-    {"copy": True, "coverage": True},
+    {"attention": False, "copy": False, "coverage": False},
+    *({"copy": copy, "coverage": coverage} for copy in (False, True) for coverage in (False, True)),
 )
 SOURCES = [linearise(text) for text in ("name[Zed Zed], area[the river]", "rain", "the sun is hot")]
 TARGETS = [split(text) for text in ("Zed is by the river.", "rain", "the hot sun is up")]

@@ -22,6 +22,9 @@ def positions(start: int, inputs: Tensor) -> Tensor:
 class Dropout(nn.Dropout):
     """One mask for all positions of a row. A mask for each takes a tenth of a CPU's time."""
 
+    def __init__(self) -> None:
+        super().__init__(0.0)  # training sets the share
+
     def forward(self, states: Tensor) -> Tensor:
         if not (self.training and self.p):
             return states
@@ -31,9 +34,9 @@ class Dropout(nn.Dropout):
 class Attention(nn.Module):
     """Scaled dot products in several heads, added to the states that ask."""
 
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(self, size: int) -> None:
         super().__init__()
-        self.norm, self.dropout = nn.LayerNorm(size), Dropout(dropout)
+        self.norm, self.dropout = nn.LayerNorm(size), Dropout()
         self.query, self.result = nn.Linear(size, size), nn.Linear(size, size)
         self.key_value = nn.Linear(size, 2 * size)
 
@@ -51,9 +54,9 @@ class Attention(nn.Module):
 
 
 class FeedForward(nn.Sequential):
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(self, size: int) -> None:
         wide, narrow = nn.Linear(size, 2 * size), nn.Linear(2 * size, size)
-        super().__init__(nn.LayerNorm(size), wide, nn.ReLU(), narrow, Dropout(dropout))
+        super().__init__(nn.LayerNorm(size), wide, nn.ReLU(), narrow, Dropout())
 
     def forward(self, states: Tensor) -> Tensor:
         return states + super().forward(states)

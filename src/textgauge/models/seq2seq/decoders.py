@@ -15,13 +15,13 @@ Past = tuple[Tensor, ...]
 
 
 class Decoder(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.recurrent = shape.decoder != "transformer"
         kind = _Recurrent if self.recurrent else _Transformer
-        self.layers = nn.ModuleList(kind(shape, dropout) for _ in range(shape.layers))
+        self.layers = nn.ModuleList(kind(shape) for _ in range(shape.layers))
         between = shape.layers - 1 if shape.attention else 0
-        self.attentions = nn.ModuleList(Attention(shape.size, dropout) for _ in range(between))
+        self.attentions = nn.ModuleList(Attention(shape.size) for _ in range(between))
         self.norm = nn.LayerNorm(shape.size)
 
     def offers(self, memory: Tensor) -> tuple[Tensor, ...]:
@@ -42,12 +42,16 @@ class Decoder(nn.Module):
 
 
 class _Recurrent(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.cell = CELLS[shape.decoder](shape.size, shape.size, batch_first=True)
-        self.dropout = Dropout(dropout)
+        self.dropout = Dropout()
 
     def forward(self, states: Tensor, past: Past) -> tuple[Tensor, Past]:
+        if len(past) == 2 and states.shape[1] == 1:
+            # The fused LSTM lays its weights out anew at each call, which dwarfs one step.
+            hidden, cell = torch.lstm_cell(states[:, 0], past, *self.cell.all_weights[0])
+            return states + self.dropout(hidden[:, None]), (hidden, cell)
         before = tuple(part[None] for part in past)
         found, after = self.cell(states, before[0] if len(before) == 1 else before or None)
         parts = after if isinstance(after, tuple) else (after,)
@@ -55,10 +59,10 @@ class _Recurrent(nn.Module):
 
 
 class _Transformer(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.attention = Attention(shape.size, dropout)
-        self.feed_forward = FeedForward(shape.size, dropout)
+        self.attention = Attention(shape.size)
+        self.feed_forward = FeedForward(shape.size)
 
     def forward(self, states: Tensor, past: Past) -> tuple[Tensor, Past]:
         offered = torch.cat([*past, self.attention.offer(self.attention.norm(states))], dim=1)

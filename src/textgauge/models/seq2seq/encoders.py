@@ -9,11 +9,11 @@ from textgauge.models.seq2seq.shape import Shape
 
 
 class Encoder(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         kind = {"conv": _Convolution, "transformer": _Transformer}.get(shape.encoder, _Recurrent)
         self.recurrent = kind is _Recurrent
-        self.layers = nn.ModuleList(kind(shape, dropout) for _ in range(shape.layers))
+        self.layers = nn.ModuleList(kind(shape) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.size)
 
     def forward(self, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
@@ -30,14 +30,14 @@ class Encoder(nn.Module):
 
 
 class _Recurrent(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         cell = CELLS[shape.encoder.removeprefix("bi")]
         count = 1 + shape.encoder.startswith("bi")
         self.directions = nn.ModuleList(
             cell(shape.size, shape.size // count, batch_first=True) for _ in range(count)
         )
-        self.dropout = Dropout(dropout)
+        self.dropout = Dropout()
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
         found = self.directions[0](states)[0]
@@ -53,10 +53,10 @@ class _Recurrent(nn.Module):
 class _Convolution(nn.Module):
     """Five positions wide, with a gated linear unit."""
 
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.filters = nn.Conv1d(shape.size, 2 * shape.size, 5, padding="same")
-        self.dropout = Dropout(dropout)
+        self.dropout = Dropout()
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
         found = self.filters((states * real[..., None]).transpose(1, 2))
@@ -64,10 +64,10 @@ class _Convolution(nn.Module):
 
 
 class _Transformer(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.attention = Attention(shape.size, dropout)
-        self.feed_forward = FeedForward(shape.size, dropout)
+        self.attention = Attention(shape.size)
+        self.feed_forward = FeedForward(shape.size)
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
         offered = self.attention.offer(self.attention.norm(states))

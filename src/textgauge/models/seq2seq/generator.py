@@ -35,13 +35,13 @@ class Seq2Seq:
     warnings: Sequence[str] = ()
 
     @classmethod
-    def read(cls, folder: ModelFolder, dropout: float = 0.0) -> Self:
+    def read(cls, folder: ModelFolder) -> Self:
         """On the CPU, in evaluation mode."""
         config = folder.config
         try:
             vocabulary = Vocabulary(config["words"], config["writable"])
             with torch.random.fork_rng(devices=[]):
-                network = Network(Shape(**config["shape"]), vocabulary, dropout)
+                network = Network(Shape(**config["shape"]), vocabulary)
             network.load_state_dict({k: torch.tensor(own) for k, own in folder.arrays().items()})
             return cls(
                 network=network.eval(),

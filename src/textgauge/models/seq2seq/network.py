@@ -77,15 +77,15 @@ class Prediction(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, vocabulary: Vocabulary, dropout: float = 0.0) -> None:
+    def __init__(self, shape: Shape, vocabulary: Vocabulary) -> None:
         super().__init__()
         size = shape.size
         self.shape, self.writable = shape, vocabulary.writable
         # One table serves the source, the output so far and the softmax.
         self.embedding = nn.Parameter(torch.randn(len(vocabulary.words), size) / math.sqrt(size))
         self.bias = nn.Parameter(torch.zeros(self.writable))
-        self.dropout = Dropout(dropout)
-        self.encoder, self.decoder = Encoder(shape, dropout), Decoder(shape, dropout)
+        self.dropout = Dropout()
+        self.encoder, self.decoder = Encoder(shape), Decoder(shape)
         self.bridge = nn.Linear(size, size)
         seen = size * (1 + shape.attention)
         self.readout = nn.Linear(seen, size)
@@ -116,8 +116,8 @@ class Network(nn.Module):
             inputs + memory.summary[:, None], state.offers, memory.real, state.pasts
         )
         attention, covered = None, state.covered
-        if self.shape.attention:
-            attention, covered = self._attend(states, memory, covered)
+        if self.query is not None:
+            attention, covered = self._attend(states, self.query(states), memory, covered)
             states = torch.cat([states, attention.to(states.dtype) @ memory.states], dim=-1)
         return self._predict(states, attention, memory), state._replace(
             pasts=pasts, covered=covered
@@ -131,8 +131,10 @@ class Network(nn.Module):
     def _embed(self, words: Tensor) -> Tensor:
         return functional.embedding(words.clamp(min=0), self.embedding) * math.sqrt(self.shape.size)
 
-    def _attend(self, states: Tensor, memory: Memory, covered: Tensor) -> tuple[Tensor, Tensor]:
-        scores = self.query(states) @ memory.states.transpose(1, 2) / math.sqrt(self.shape.size)
+    def _attend(
+        self, states: Tensor, queries: Tensor, memory: Memory, covered: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        scores = queries @ memory.states.transpose(1, 2) / math.sqrt(self.shape.size)
         scores = scores.float().masked_fill(~memory.real[:, None], -math.inf)
         if self.aversion is None:
             return scores.softmax(-1), covered

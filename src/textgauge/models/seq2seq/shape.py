@@ -17,7 +17,7 @@ class Shape:
     decoder: DecoderName = "lstm"
     attention: bool = True
     copy: bool = True
-    coverage: bool = False
+    coverage: bool = True
     #: Of the embeddings and of every layer.
     size: int = 128
     #: In the encoder, and again in the decoder.

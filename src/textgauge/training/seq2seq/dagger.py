@@ -60,7 +60,7 @@ class Dagger(TeacherForcing):
         state, oracle = self.network.encode(sources), Oracle(references)
         last = torch.full_like(references[:, 0], END)
         ended = torch.zeros_like(last, dtype=torch.bool)
-        written, advice = [], []
+        written, advice = list[Tensor](), list[Tensor]()
         while not ended.all() and len(written) < 2 * references.shape[1]:
             found, state = self.network(state, last[:, None])
             best = oracle.advice()

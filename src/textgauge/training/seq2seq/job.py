@@ -1,9 +1,10 @@
 """`train seq2seq`, from its files to its folder."""
 
 import importlib
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
-from textgauge.models.runtime import Runtime, neural
+from textgauge.models.runtime import Runtime, inference, neural
+from textgauge.threads import thread_count
 from textgauge.training.loop import fit
 from textgauge.training.result import Trained
 from textgauge.training.seq2seq.data import PairFiles
@@ -23,6 +24,7 @@ _TASKS: Final = {
     "dagger": "dagger:Dagger",
     "self-critical": "self_critical:SelfCritical",
 }
+_FIGURES: Final = ("step", "loss", "reward")
 #: The share of the outputs' tokens that may be beyond the model without a word.
 _UNWRITABLE: Final = 0.02
 
@@ -44,17 +46,22 @@ def train_seq2seq(files: PairFiles, settings: Seq2SeqSettings, destination: Dest
     described |= {"model_revision": start.revision} if start else {}
     with session("seq2seq", destination, settings, described, pairs.warnings) as job:
         job.warn(*_unwritable(task))
+        with inference(thread_count(settings.threads)):
+            before = [{"step": 0, **task.evaluate()}] if start and pairs.dev else []
         kept = fit(task, settings, job).kept
         job.warnings += judge.reward.warnings
-        results: list[dict[str, Any]] = []
-        notes = ["No input was held out, so the last weights were kept and nothing was measured."]
-        if pairs.dev:
-            figures = {name: kept[name] for name in ("step", "loss", "reward")}
-            results = [{"split": "dev", "inputs": len(pairs.dev), **figures}]
-            notes = [
-                f"The reward is the mean {settings.reward} of greedy outputs. It chose the step, "
-                "so it is a little too good."
-            ]
+        if before and kept["reward"] <= before[0]["reward"]:
+            job.warn(f"The held-out reward is no higher than it was with {settings.model}.")
+        results = [
+            {"split": "dev", "inputs": len(pairs.dev)} | {key: own[key] for key in _FIGURES}
+            for own in ([*before, kept] if pairs.dev else [])
+        ]
+        notes = [
+            f"The reward is the mean {settings.reward} of greedy outputs. It chose the step, so it "
+            "is a little too good."
+            if pairs.dev
+            else "No input was held out, so the last weights were kept and nothing was measured."
+        ]
         weights = weights_of(model.network)
         return job.finish(
             model.config(), weights, results, notes=notes, write=model.write_prototypes

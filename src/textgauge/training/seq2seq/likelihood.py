@@ -42,14 +42,17 @@ class TeacherForcing(Task[Indices]):
     def __init__(
         self, model: Seq2Seq, pairs: Pairs, judge: Judge, settings: Seq2SeqSettings
     ) -> None:
-        self.model, self.judge, self.settings = model, judge, settings
+        self.model, self.network, self.judge, self.settings = model, model.network, judge, settings
+        self.dropouts = [layer for layer in self.network.modules() if isinstance(layer, Dropout)]
         self.examples, self.dev = self._examples(pairs.train), self._examples(pairs.dev)
         self.lengths = [len(example.target) + 1 for example in self.examples]
         #: Every token weighs the same, whether its batch has long outputs or short ones.
         self.tokens = float(np.mean(self.lengths)) * min(settings.batch_size, len(self.lengths))
 
     def build(self) -> Any:
-        return self.model.network
+        for layer in self.dropouts:
+            layer.p = self.settings.dropout
+        return self.network
 
     def optimizer(self, settings: LoopSettings) -> Any:
         optimizer = super().optimizer(settings)
@@ -70,7 +73,7 @@ class TeacherForcing(Task[Indices]):
         with self.precision():
             found = self.network.forced(self.network.encode(sources), read)
         loss = -found.of(wanted).sum()
-        if self.network.shape.coverage:
+        if self.settings.coverage_weight:
             loss += self.settings.coverage_weight * repeated_attention(found, wanted)
         return loss / self.tokens
 
@@ -96,11 +99,10 @@ class TeacherForcing(Task[Indices]):
     @contextmanager
     def without_dropout(self) -> Iterator[None]:
         """The policy that will write. `eval` would not do: cuDNN then gives no gradients."""
-        layers = [layer for layer in self.network.modules() if isinstance(layer, Dropout)]
-        for layer in layers:
+        for layer in self.dropouts:
             layer.eval()
         yield
-        for layer in layers:
+        for layer in self.dropouts:
             layer.train()
 
     def evaluate(self) -> dict[str, float]:

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 
 from textgauge.decoding.sampling import sample
+from textgauge.models.seq2seq.network import Prediction
+from textgauge.models.seq2seq.vocabulary import NOTHING, UNKNOWN
 from textgauge.stats.correlation import Indices
 from textgauge.training.seq2seq.likelihood import Example, TeacherForcing
 from textgauge.training.task import Step
@@ -25,8 +27,8 @@ class SelfCritical(TeacherForcing):
         model, count = self.model, self.settings.samples
         sources, items = [e.source for e in examples], [e.item for e in examples]
         seeds = random.integers(2**32, size=len(sources)).tolist()
-        found = sample(model.problem(sources, model.default_limit), seeds=seeds, count=count)
-        drawn = [hypothesis.tokens for own in found for hypothesis in own]
+        samples = sample(model.problem(sources, model.default_limit), seeds=seeds, count=count)
+        drawn = [hypothesis.tokens for own in samples for hypothesis in own]
         owners = np.arange(len(sources)).repeat(count)
         texts = [model.text(sources[i], own) for i, own in zip(owners, drawn, strict=True)]
         rewards = self.judge(self.write(sources) + texts, items + [items[i] for i in owners])
@@ -37,5 +39,16 @@ class SelfCritical(TeacherForcing):
         with self.precision():
             state = self.network.encode(list(map(model.vocabulary.read, sources)))
             repeated = state.select(torch.from_numpy(owners).to(self.device))
-            logprobs = self.network.forced(repeated, outputs).of(outputs).sum(1)
+            found = self.network.forced(repeated, outputs)
+        logprobs = as_sampled(found, outputs).sum(1)
         return -(logprobs * logprobs.new_tensor(advantages)).sum() / self.tokens
+
+
+def as_sampled(found: Prediction, outputs: Tensor) -> Tensor:
+    """Log-probabilities given that the unknown word is never drawn.
+
+    Most samples do worse than the greedy output. With the model's own probabilities, it would learn
+    to make them all less likely by favouring that word.
+    """
+    unknown = found.of(torch.full_like(outputs, UNKNOWN)).clamp(max=-1e-6)
+    return found.of(outputs) - (-unknown.expm1()).log() * (outputs != NOTHING)

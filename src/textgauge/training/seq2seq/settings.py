@@ -23,10 +23,11 @@ _METHOD_OF: Final = {
     "samples": "self-critical",
     "likelihood": "self-critical",
 }
-_EPOCHS: Final = 10
+_EPOCHS: Final = 6
 #: Small data gets more epochs, up to this many steps.
-_FEWEST_STEPS: Final = 800
-_FURTHER_STEPS: Final = 500
+_FEWEST_STEPS: Final = 500
+_FURTHER_STEPS: Final = 300
+_SMALL: Final = 5000
 
 
 def _part(name: str, help: str, **more: Any) -> Any:
@@ -40,7 +41,7 @@ class Seq2SeqSettings(LoopSettings):
     decoder: DecoderName | None = _part("decoder", "Writes the output.")
     attention: bool | None = _part("attention", "Let the decoder look at each input token.")
     copy: bool | None = _part("copy", "Let it copy them, unknown words included.")
-    coverage: bool | None = _part("coverage", "Discourage attending to a token twice.")
+    coverage: bool | None = _part("coverage", "Steer attention away from where it has been.")
     size: int | None = _part("size", "Of embeddings and layers.", bounds=(8, 4096))
     layers: int | None = _part("layers", "In the encoder, and in the decoder.", bounds=(1, 24))
     model: str | None = option(None, "Go on from this trained folder, with its parts and words.")
@@ -66,8 +67,12 @@ class Seq2SeqSettings(LoopSettings):
     likelihood: float = option(
         0.1, "self-critical: the share of likelihood in the loss.", bounds=(0, 1)
     )
-    coverage_weight: float = option(0.1, "The weight of coverage in the loss.", bounds=(0, 1000))
-    dropout: float = option(0.1, "The share of units dropped.", bounds=(0, 0.9))
+    coverage_weight: float = option(0.0, "A penalty on attending twice.", bounds=(0, 1000))
+    dropout: float | None = option(
+        None,
+        f"The share of units dropped. By default 0.1; with under {_SMALL:,} pairs, 0.3.",
+        bounds=(0, 0.9),
+    )
     hide: float = option(
         0.1, "The chance that a word on both sides is unknown, to teach copying.", bounds=(0, 1)
     )
@@ -85,7 +90,7 @@ class Seq2SeqSettings(LoopSettings):
         bounds=(1, MANY),
     )
     learning_rate: float | None = option(  # type: ignore[assignment]
-        None, "The rate at its peak. By default 0.004; with --model, 0.0003.", bounds=(1e-12, 1000)
+        None, "The rate at its peak. By default 0.006; with --model, 0.0003.", bounds=(1e-12, 1000)
     )
     batch_size: int = default("batch_size", 64)
     schedule: Literal["constant", "linear", "cosine", "inverse_sqrt"] = default(
@@ -113,7 +118,9 @@ class Seq2SeqSettings(LoopSettings):
         names = (field.name for field in dataclasses.fields(Shape))
         given = {name: value for name in names if (value := getattr(self, name)) is not None}
         if trained is None:
-            return Shape(**{"copy": given.get("attention", True)} | given)
+            return Shape(
+                **dict.fromkeys(("copy", "coverage"), given.get("attention", True)) | given
+            )
         for name, value in given.items():
             if value != (own := getattr(trained, name)):
                 raise InputError(
@@ -124,16 +131,20 @@ class Seq2SeqSettings(LoopSettings):
 
     def settled(self, shape: Shape, pairs: int, fast_bfloat16: bool) -> Self:
         """With a value for everything that was left open."""
+        if self.coverage_weight and not shape.coverage:
+            raise InputError("--coverage-weight needs a model with coverage. Leave it out.")
         batches, steps = math.ceil(pairs / self.batch_size), self.steps
         if self.model and not (self.epochs or steps):
             steps = _FURTHER_STEPS
         enough = max(_EPOCHS, math.ceil((steps or _FEWEST_STEPS) / batches))
+        usual_dropout = 0.3 if pairs < _SMALL else 0.1
         return dataclasses.replace(
             self,
             **dataclasses.asdict(shape),
             steps=steps,
             epochs=self.epochs or enough,
-            learning_rate=self.learning_rate or (3e-4 if self.model else 4e-3),
+            learning_rate=self.learning_rate or (3e-4 if self.model else 6e-3),
             evaluate_every=self.evaluate_every or (100 if self.model or batches < 100 else None),
+            dropout=usual_dropout if self.dropout is None else self.dropout,
             precision=self.precision or ("bfloat16" if fast_bfloat16 else "float32"),
         )

@@ -15,7 +15,7 @@ from textgauge.training.seq2seq.settings import Seq2SeqSettings
 
 
 def trained_model(path: str, settings: Seq2SeqSettings) -> Seq2Seq:
-    model = Seq2Seq.read(open_model(path, "seq2seq"), settings.dropout)
+    model = Seq2Seq.read(open_model(path, "seq2seq"))
     if settings.method == "rewriting" and model.prototypes is None:
         raise InputError(
             f"--method rewriting cannot go on from {path}, which was trained without prototypes. "
@@ -39,7 +39,7 @@ def new_model(shape: Shape, pairs: Pairs, settings: Seq2SeqSettings) -> Seq2Seq:
         )
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(settings.seed)
-        network = Network(shape, vocabulary, settings.dropout)
+        network = Network(shape, vocabulary)
     limit = 10 + max(map(len, targets)) * 5 // 4
     return Seq2Seq(
         network=network,
