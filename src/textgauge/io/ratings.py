@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
-from textgauge.errors import InputError, listed, quoted
+from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io import values, vocabulary
 from textgauge.io.content import decode, read_content, shown
 from textgauge.io.directions import marked_lower
@@ -30,6 +30,15 @@ BOOKKEEPING: Final = re.compile(
 #: Fields in which two raters' rows are expected to differ.
 OF_RATER: Final = re.compile("rater|annotator|worker|judge|participant|comment|note|date|time")
 MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
+#: Fields that say why an output was shown.
+KIND: Final = ("kind", "itemtype", "type")
+#: With the words of WMT and Appraise. Their reference items have no right answer on record.
+KINDS: Final = {
+    **dict.fromkeys(("", "ordinary", "system", "tgt"), "ordinary"),
+    **dict.fromkeys(("attention", "attentioncheck", "ref"), "attention"),
+    **dict.fromkeys(("degraded", "badref", "bad"), "degraded"),
+    **dict.fromkeys(("repeat", "chk"), "repeat"),
+}
 
 
 class Judgement(NamedTuple):
@@ -90,11 +99,12 @@ def read_sheet(
             f"systems. If it names segments, say so with --join {segment}."
         )
         segments = blank
+    marking, uncounted = _uncounted(records)
     free = [
         field
         for field in records.fields
         if field in systems
-        or not (field in (system, segment, *usual) or BOOKKEEPING.fullmatch(plain(field)))
+        or not (field in (system, segment, *usual, *marking) or BOOKKEEPING.fullmatch(plain(field)))
         if plain(field) and not vocabulary.names_text(plain(field))
     ]
     # A long file names the rating in each row; without a system's field, columns may be systems.
@@ -117,6 +127,8 @@ def read_sheet(
             if names and not wide and len(read) > 1:
                 own = f"{own}/{field}"
             judgement = Judgement(field if wide else owners[i], segments[i], numbers, texts[i])
+            if i in uncounted:  # a gap, so that rows without ids keep their places
+                judgement = judgement._replace(numbers=(), text=None)
             columns.setdefault(own, []).append(judgement)
     if not columns:
         raise InputError(f"{name} has no field of numbers. {records.contents()}")
@@ -126,6 +138,40 @@ def read_sheet(
     by_line = plain(segment or "") in LINE
     bare = len(records.fields) == 1
     return Sheet(name, columns, by_line, records.warnings, bare, marked_lower(records))
+
+
+def _uncounted(records: Records) -> tuple[list[str], set[int]]:
+    """The fields that mark checks, repeats and excluded rows, and the rows that they mark."""
+    excluding = records.among(["excluded"])[:1]
+    kinds = [field for field in records.among(KIND) if names_kinds(records, field)][:1]
+    rows: set[int] = set()
+    for field in excluding:
+        rows.update(exclusion_marks(map(values.label, records.column(field))))
+    for field in kinds:
+        words = (plain(values.label(cell)) for cell in records.column(field))
+        rows.update(i for i, word in enumerate(words) if KINDS.get(word, "ordinary") != "ordinary")
+    if rows:
+        records.warnings.append(
+            f"{records.name}: {counted(len(rows), 'row')} marked as excluded, as a check or as a "
+            f"repeat, such as {records.unit} {records.lines[min(rows)]}, did not count."
+        )
+    return [*excluding, *kinds], rows
+
+
+def exclusion_marks(labels: Iterable[str]) -> dict[int, str]:
+    """From a column `excluded`: the rows that are, each with its reason if the mark is one."""
+    return {
+        i: "" if mark.casefold() in ("true", "yes", "1") else mark
+        for i, mark in enumerate(labels)
+        if mark.casefold() not in (*MISSING, "false", "no", "0")
+    }
+
+
+def names_kinds(records: Records, field: str) -> bool:
+    """A `type` may as well tell a system's outputs from references, or be about something else."""
+    words = {plain(values.label(cell)) for cell in records.column(field)}
+    known = words <= KINDS.keys() and (plain(field) == "kind" or words != {"system", "ref"})
+    return known or not words.isdisjoint(("badref", "degraded"))
 
 
 def note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:

@@ -1,5 +1,6 @@
 """A study's ratings reach `correlate`, `report` and whatever reads rated records."""
 
+import numpy as np
 import pytest
 
 import textgauge as tg
@@ -33,6 +34,22 @@ def test_every_route_to_correlate_agrees(cli, archive, run, tmp_path):
     assert abs(found[0]) > 0.8
     with pytest.raises(tg.InputError, match="by_output"):
         run.correlate(table)
+
+
+@pytest.mark.parametrize(
+    ("field", "usual", "mark"),
+    [("kind", "ordinary", "attention"), ("type", "SYSTEM", "BAD_REF"), ("excluded", "0", "1")],
+)
+def test_correlate_counts_the_rows_of_a_table_that_a_study_counts(write, field, usual, mark):
+    run = tg.evaluate({"a": ["a b c", "a b x", "a x x", "x x x"]}, ["a b c"] * 4, metrics="chrf")
+    ratings = [5, 4, 2, 1]
+    rows = [f"{i},a,u,{value},{usual}" for i, value in enumerate(ratings, start=1)]
+    table = write("r.csv", [f"id,system,rater,q,{field}", *rows, f"1,a,v,1,{mark}"])
+    found = run.correlate(table, samples=100)
+    expected = np.corrcoef(run["a"]["chrf"].segments, ratings)[0, 1]
+    assert [own.pearson for own in found if own.pearson] == pytest.approx([expected])
+    assert "such as line 6, did not count" in " ".join(found.warnings)
+    assert tg.study_results(table).standings()[0].mean == 3
 
 
 def test_the_readers_find_the_counted_ratings_in_an_export(cli, archive, tmp_path):

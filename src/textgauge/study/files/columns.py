@@ -12,7 +12,6 @@ from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
 from textgauge.io.rows import Records, plain
-from textgauge.study.judgements import Kind
 
 #: What the columns of numbers in a wide table can stand for.
 ACROSS: Final = ("ratings", "raters", "systems")
@@ -41,7 +40,7 @@ ROLES: Final[dict[str, Sequence[str]]] = {
     ),
     "question": sheets.NAME,
     "value": (*sheets.VALUE, "judgement", "judgment"),
-    "kind": ("kind", "itemtype", "type"),
+    "kind": sheets.KIND,
     "seconds": _SECONDS.split(),
     "document": (*vocabulary.ROLES["document"], "contextid", "imageid"),
     "output": (*vocabulary.HYPOTHESIS[0], *vocabulary.HYPOTHESIS[1], *vocabulary.HYPOTHESIS[2]),
@@ -52,13 +51,6 @@ ROLES: Final[dict[str, Sequence[str]]] = {
 #: Numbers that HUSE reads beside the ratings. The last of each is in its authors' file.
 LOGPROB: Final = ("logprob", "logprobability", "totallogprob", "loglikelihood", "modelprobability")
 LENGTH: Final = ("length", "words", "lengthofutterance")
-#: With the words of WMT and Appraise. Their reference items have no right answer on record.
-KINDS: Final[dict[str, Kind]] = {
-    **dict.fromkeys(("", "ordinary", "system", "tgt"), "ordinary"),
-    **dict.fromkeys(("attention", "attentioncheck", "ref"), "attention"),
-    **dict.fromkeys(("degraded", "badref", "bad"), "degraded"),
-    **dict.fromkeys(("repeat", "chk"), "repeat"),
-}
 TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
 _ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))|(?i:input)\..*")
@@ -155,9 +147,7 @@ class Columns:
         if role == "question":
             return sheets.names_ratings(self.records, name) and not self._is_worded_value(name)
         if role == "kind":
-            words = {plain(values.label(cell)) for cell in column}
-            known = words <= KINDS.keys() and (plain(name) == "kind" or words != {"system", "ref"})
-            return known or not words.isdisjoint(("badref", "degraded"))
+            return sheets.names_kinds(self.records, name)
         if role == "seconds":
             return sheets.is_numeric(self.records, name)
         if role in ("output", "source", "references"):

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import Any, Final, cast
+from typing import Any, cast
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import values
 from textgauge.io.json_records import json_values
-from textgauge.io.ratings import MISSING
+from textgauge.io.ratings import KINDS, exclusion_marks
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import KINDS, Columns
+from textgauge.study.files.columns import Columns
 from textgauge.study.files.items import Outputs, build_items, descriptions, item_ids
 from textgauge.study.judgements import Conduct, Exclusion, Judgement, Kind, Question, Ratings
-
-_MARKED: Final = ("true", "yes", "1")
-_UNMARKED: Final = (*MISSING, "false", "no", "0")
 
 
 class Rows:
@@ -32,7 +29,7 @@ class Rows:
         self._raters = columns.cells(roles.get("rater"))
         self.items = item_ids(columns)
         self._about = _circumstances(columns)
-        self._marks = _exclusion_marks(columns)
+        self._marks = exclusion_marks(columns.labels(columns.take("excluded")))
         #: A layout that makes one judgement of several rows must leave the `skipped` ones out.
         self._excluded, self.skipped = self._exclusions()
         self._outputs: Outputs = {}
@@ -143,16 +140,6 @@ class Rows:
             conduct=Conduct(study_id=self.columns.in_role("study")[0]),
             warnings=tuple(self.records.warnings),
         )
-
-
-def _exclusion_marks(columns: Columns) -> dict[int, str]:
-    """The rows that are marked `excluded`, each with its reason if the mark is one."""
-    marks = enumerate(columns.labels(columns.take("excluded")))
-    return {
-        i: "" if mark.casefold() in _MARKED else mark
-        for i, mark in marks
-        if mark.casefold() not in _UNMARKED
-    }
 
 
 def _circumstances(columns: Columns) -> list[dict[str, Any]]:
