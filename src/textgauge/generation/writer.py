@@ -40,7 +40,6 @@ class Writer:
         self._generator = load_generator(model, runtime, chat=settings.chat)
         self._name, self._prompts, self._settings = model, prompts, settings
         self.limit: int = settings.max_new_tokens or self._generator.default_limit
-        self.warnings = [*prompts.warnings, *self._generator.warnings, *_blank(prompts)]
         self._recipe = {
             "revision": self._generator.revision,
             "max_new_tokens": self.limit,
@@ -48,6 +47,7 @@ class Writer:
             **asdict(runtime),
         }
         self._prepared = self._prepare_all()
+        self.warnings = [*prompts.warnings, *self._generator.warnings, *_blank(prompts)]
         self._has_resumed = False
 
     def description(self) -> dict[str, Any]:
@@ -119,6 +119,7 @@ class Writer:
         from textgauge.decoding.forcing import follow_given
 
         tokens = [[self._tokens(i, text) for text in own] for i, own in enumerate(references)]
+        self.warnings += [own for own in self._generator.warnings if own not in self.warnings]
 
         def work(batch: Sequence[int]) -> list[list[Output]]:
             prepared = [self._prepared[i] for i in batch]

@@ -86,8 +86,8 @@ def _input_field(
         return role, records.require(name, f"--{role}-field")
     taken = set(map(records.find, wanted))
     names = (*vocabulary.ROLES["source"], *vocabulary.ROLES["table"], "document", "text")
-    free = (field for field in dict.fromkeys(records.among(names)) if field not in taken)
-    found = [field for field in free if any(records.column(field))]
+    free = [field for field in dict.fromkeys(records.among(names)) if field not in taken]
+    found = [field for field in free if any(records.column(field))] or free[:1]
     if not found:
         raise InputError(
             f"{records.name} has no field that is known to hold inputs. {records.contents()} Name "

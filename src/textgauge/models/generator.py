@@ -23,7 +23,7 @@ class Generator(Protocol[Prepared]):
 
     @property
     def warnings(self) -> Sequence[str]:
-        """What a user of this model should know."""
+        """What a user of this model should know. `prepare` and `tokens` may add to it."""
 
     def prepare(self, source: str | Table) -> Prepared:
         """Tokenise an input, or refuse it. The caller adds its place to the message."""

@@ -156,6 +156,10 @@ def test_a_stored_model_writes_what_it_wrote():
     rated = [own["logprob"] for own in found.to_dict()["inputs"][0]["references"]]
     assert [output.logprob, *rated] == pytest.approx([-0.00343, -0.00343, -16.371], rel=1e-2)
     assert tg.generate(STORED, [table]).texts == found.texts
+    (warning,) = found.warnings
+    assert "cannot write, first 'mauve'" in warning
+    (warning,) = tg.generate(STORED, [MR.replace("colour", "color")]).warnings
+    assert "does not know, first 'color'" in warning
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,7 @@ def test_copying_reproduces_unseen_words(changes, tmp_path):
 
 @pytest.mark.parametrize("attention", [True, False])
 def test_without_copying_it_writes_only_known_words(attention, tmp_path):
-    model = train(
-        UNNAMED, tmp_path / "m", copy=False, attention=attention, steps=350
-    ).folder
+    model = train(UNNAMED, tmp_path / "m", copy=False, attention=attention, steps=350).folder
     assert accuracy(model, NEW_UNNAMED) >= 0.8
 
 

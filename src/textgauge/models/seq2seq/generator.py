@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Final, Self
 
@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from textgauge.decoding.problem import Problem, Step
-from textgauge.errors import InputError
+from textgauge.errors import InputError, quoted
 from textgauge.io.files import read_bytes
 from textgauge.models.folder import ModelFolder
 from textgauge.models.seq2seq.network import Network, State
 from textgauge.models.seq2seq.prototypes import Prototypes
 from textgauge.models.seq2seq.shape import Shape
-from textgauge.models.seq2seq.tokens import LONGEST, Input, Source, kind_of, linearise, split
+from textgauge.models.seq2seq.tokens import LONGEST, Input, Source, join, kind_of, linearise, split
 from textgauge.models.seq2seq.vocabulary import END, UNKNOWN, Numbered, Vocabulary
 
 _PROTOTYPES: Final = "prototypes.json"
@@ -32,7 +32,8 @@ class Seq2Seq:
     #: The kinds of input that it was trained on: "text", "table" or both.
     reads: Sequence[str]
     revision: str = ""
-    warnings: Sequence[str] = ()
+    #: The first case met of each thing that deserves a warning.
+    _noted: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: ModelFolder) -> Self:
@@ -53,6 +54,10 @@ class Seq2Seq:
             )
         except (KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
             raise folder.damaged("its files do not fit its config") from error
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._noted.values())
 
     def config(self) -> dict[str, Any]:
         return {
@@ -79,6 +84,12 @@ class Seq2Seq:
             raise InputError(
                 f"it has {len(own.words):,} tokens, and the model reads at most {LONGEST:,}. "
                 "Shorten it."
+            )
+        if new := [role[1:-1] for role in own.roles if role not in self.vocabulary.numbers]:
+            self._noted.setdefault(
+                "attribute",
+                f"The inputs have attributes that the model does not know, first {quoted(new[0])}. "
+                "It can only guess at what they mean.",
             )
         return own if self.prototypes is None else self.prototypes.extend(own)
 
@@ -121,7 +132,16 @@ class Seq2Seq:
         return [*(copies.get(word) or self.vocabulary.written(word) for word in target), END]
 
     def tokens(self, prepared: Source, text: str) -> list[int]:
-        return self.outputs(split(text), prepared, self.vocabulary.read(prepared))[:-1]
+        words = split(text)
+        found = self.outputs(words, prepared, self.vocabulary.read(prepared))[:-1]
+        if UNKNOWN in found:
+            self._noted.setdefault(
+                "word",
+                "The references have words that the model cannot write, first "
+                f"{quoted(join([words[found.index(UNKNOWN)]]))}. Each got the probability of all "
+                "such words together, so its reference's log-probability is too high.",
+            )
+        return found
 
     def text(self, prepared: Source, tokens: Sequence[int]) -> str:
         return self.vocabulary.text(tokens, prepared)

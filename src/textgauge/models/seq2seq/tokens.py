@@ -98,7 +98,7 @@ def linearise(given: Input) -> Source:
     words: list[str] = []
     roles: list[str] = []
     for name, value in [*parts, ("", "")]:
-        own = [f"[{name}]", *split(value)]
+        own = [f"[{' '.join(name.split())}]", *split(value)]
         words += own
         roles += own[:1] * len(own)
     return Source(tuple(words), tuple(roles))
