@@ -11,11 +11,12 @@ import click
 from textgauge.cli.job import Job
 from textgauge.cli.output import emit, format_option, is_styled
 from textgauge.errors import InputError
+from textgauge.io.files import replacing
 from textgauge.io.inputs import Inputs
 from textgauge.report import tables
 from textgauge.report.escaping import printable
 from textgauge.report.writing import Targets
-from textgauge.results import Table
+from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.compare import views as compare_views
 from textgauge.run.compare.comparison import findings_of as compared
 from textgauge.run.explain import views as explain_views
@@ -29,9 +30,46 @@ _STEM = "textgauge-demo"
 
 @click.command()
 @click.option("--output", "-o", metavar="FILE", help=f"The report; {_STEM}.html by default.")
+@click.option(
+    "--files",
+    metavar="FOLDER",
+    help="In place of the tour, copy the example's files to this new folder, to try commands on.",
+)
 @format_option
-def demo(output: str | None, format: str) -> None:
+def demo(output: str | None, files: str | None, format: str) -> None:
     """Score, compare, explain and report a small bundled example, offline."""
+    if files is None:
+        _show(output, format)
+    elif output is None:
+        _copy(Path(files), format)
+    else:
+        raise InputError(
+            "--files copies the example and writes no report. Leave out -o or --files."
+        )
+
+
+def _copy(folder: Path, format: str) -> None:
+    if os.path.lexists(folder):
+        raise InputError(f"{folder} exists. Give --files the name of a new folder.")
+    sources = sorted(path for path in EXAMPLE.rglob("*") if path.is_file())
+    copies = {folder / source.relative_to(EXAMPLE): source for source in sources}
+    try:
+        for copy, source in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(copy) as scratch:
+                scratch.write_bytes(source.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {error.strerror}. Name another folder.") from error
+    names = list(map(str, copies))
+    emit(
+        format,
+        lambda: {"format": JSON_FORMAT, "warnings": [], "files": names},
+        lambda _: [Table([Column("file")], [[name] for name in names])],
+        screen=lambda: "".join(printable(name) + "\n" for name in names),
+    )
+
+
+def _show(output: str | None, format: str) -> None:
     path = _default_path() if output is None else Path(output)
     Targets(path)
     if not _is_free(path):
