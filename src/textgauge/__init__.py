@@ -57,3 +57,7 @@ __all__ = [
     "sweep",
     "train",
 ]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

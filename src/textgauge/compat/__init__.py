@@ -24,3 +24,7 @@ __all__ = [
     "sentence_chrf",
     "sentence_ter",
 ]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

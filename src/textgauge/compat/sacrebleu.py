@@ -11,7 +11,14 @@ from itertools import chain
 from typing import cast
 
 from textgauge.compat.inputs import STREAMS, corpus_of_sentence, corpus_of_streams, warn_once
-from textgauge.compat.scores import BLEUScore, CHRFScore, TERScore
+from textgauge.compat.scores import (
+    BLEUScore,
+    CHRFScore,
+    TERScore,
+    bleu_score,
+    chrf_score,
+    ter_score,
+)
 from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.measuring import measure
@@ -52,7 +59,7 @@ def corpus_bleu(
 ) -> BLEUScore:
     """BLEU of a corpus. `force` silences the warning about text that looks tokenised."""
     metric = _bleu(smooth_method, smooth_value, lowercase, tokenize, use_effective_order)
-    return BLEUScore.of(metric, _totals(metric, hypotheses, references, force))
+    return bleu_score(metric, _totals(metric, hypotheses, references, force))
 
 
 def raw_corpus_bleu(
@@ -76,7 +83,7 @@ def sentence_bleu(
     corpus = corpus_of_sentence(hypothesis, references)
     rows = metric.statistics(corpus, 1)
     _check_script(metric, corpus, rows)
-    return BLEUScore.of(metric, rows.tolist()[0][0])
+    return bleu_score(metric, rows.tolist()[0][0])
 
 
 def corpus_chrf(
@@ -90,7 +97,7 @@ def corpus_chrf(
 ) -> CHRFScore:
     """chrF of a corpus; chrF++ with `word_order=2`."""
     metric = _chrf(char_order, word_order, beta, remove_whitespace, eps_smoothing)
-    return CHRFScore.of(metric, beta, [_totals(metric, hypotheses, references)])
+    return chrf_score(metric, beta, [_totals(metric, hypotheses, references)])
 
 
 def sentence_chrf(
@@ -107,7 +114,7 @@ def sentence_chrf(
     corpus = corpus_of_sentence(hypothesis, references)
     pairs = metric.pair_statistics(corpus, 1)
     _check_script(metric, corpus, pairs)
-    return CHRFScore.of(metric, beta, pairs.tolist()[0])
+    return chrf_score(metric, beta, pairs.tolist()[0])
 
 
 def corpus_ter(
@@ -120,7 +127,7 @@ def corpus_ter(
 ) -> TERScore:
     """TER of a corpus."""
     metric = _ter(normalized, no_punct, asian_support, case_sensitive)
-    return TERScore.of(*_totals(metric, hypotheses, references))
+    return ter_score(*_totals(metric, hypotheses, references))
 
 
 def sentence_ter(
@@ -137,7 +144,7 @@ def sentence_ter(
     pairs = metric.pair_statistics(corpus, 1)
     _check_script(metric, corpus, pairs)
     _, lengths, edits = zip(*pairs.tolist()[0], strict=True)
-    return TERScore.of(min(edits), sum(lengths) / len(lengths))
+    return ter_score(min(edits), sum(lengths) / len(lengths))
 
 
 @lru_cache(maxsize=64)

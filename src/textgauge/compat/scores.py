@@ -7,7 +7,6 @@ arrays, and for one sentence NumPy's overhead would outweigh all the counting.
 import json
 import math
 from dataclasses import dataclass
-from typing import Self
 
 from textgauge.metrics.overlap.bleu import Bleu
 from textgauge.metrics.overlap.chrf import EPSILON, Chrf
@@ -50,33 +49,6 @@ class BLEUScore(Score):
     sys_len: int
     ref_len: int
 
-    @classmethod
-    def of(cls, metric: Bleu, row: list[float]) -> Self:
-        length, reference, *rest = map(int, row)
-        counts: list[float] = [*rest[: len(rest) // 2]]
-        totals: list[float] = [*rest[len(rest) // 2 :]]
-        penalty = (
-            1.0 if length >= reference else math.exp(1 - reference / length) if length else 0.0
-        )
-        value = metric.smooth_value or 0.0
-        found: list[float] = []
-        misses = 0
-        for n in range(len(counts) if counts[0] else 0):
-            if n and metric.smooth == "add-k":
-                added = int(value) if value.is_integer() else value
-                counts[n] += added
-                totals[n] += added
-            if not totals[n]:
-                break
-            misses += not counts[n]
-            found.append(
-                100 * (counts[n] or (0.5**misses if metric.smooth == "exp" else value)) / totals[n]
-            )
-        precisions = found + [0.0] * (len(counts) - len(found))
-        used = found if metric.effective_order else precisions
-        mean = math.exp(sum(map(math.log, used)) / len(used)) if used and all(used) else 0.0
-        return cls("BLEU", penalty * mean, counts, totals, precisions, penalty, length, reference)
-
     @property
     def ratio(self) -> float:
         return self.sys_len / self.ref_len if self.ref_len else 0
@@ -92,18 +64,43 @@ class BLEUScore(Score):
         )
 
 
+def bleu_score(metric: Bleu, row: list[float]) -> BLEUScore:
+    length, reference, *rest = map(int, row)
+    counts: list[float] = [*rest[: len(rest) // 2]]
+    totals: list[float] = [*rest[len(rest) // 2 :]]
+    penalty = 1.0 if length >= reference else math.exp(1 - reference / length) if length else 0.0
+    value = metric.smooth_value or 0.0
+    found: list[float] = []
+    misses = 0
+    for n in range(len(counts) if counts[0] else 0):
+        if n and metric.smooth == "add-k":
+            added = int(value) if value.is_integer() else value
+            counts[n] += added
+            totals[n] += added
+        if not totals[n]:
+            break
+        misses += not counts[n]
+        found.append(
+            100 * (counts[n] or (0.5**misses if metric.smooth == "exp" else value)) / totals[n]
+        )
+    precisions = found + [0.0] * (len(counts) - len(found))
+    used = found if metric.effective_order else precisions
+    mean = math.exp(sum(map(math.log, used)) / len(used)) if used and all(used) else 0.0
+    return BLEUScore("BLEU", penalty * mean, counts, totals, precisions, penalty, length, reference)
+
+
 @dataclass(repr=False, eq=False)
 class CHRFScore(Score):
     char_order: int
     word_order: int
     beta: float
 
-    @classmethod
-    def of(cls, metric: Chrf, beta: float, rows: list[list[float]]) -> Self:
-        """The best of these rows. `beta` is as the caller wrote it, which the name shows."""
-        name = f"chrF{beta}" + "+" * metric.word_order
-        best = max(_chrf(metric, row) for row in rows)
-        return cls(name, best, metric.char_order, metric.word_order, beta)
+
+def chrf_score(metric: Chrf, beta: float, rows: list[list[float]]) -> CHRFScore:
+    """The best of these rows. `beta` is as the caller wrote it, which the name shows."""
+    name = f"chrF{beta}" + "+" * metric.word_order
+    best = max(_chrf(metric, row) for row in rows)
+    return CHRFScore(name, best, metric.char_order, metric.word_order, beta)
 
 
 def _chrf(metric: Chrf, row: list[float]) -> float:
@@ -131,6 +128,6 @@ class TERScore(Score):
     num_edits: int
     ref_length: float
 
-    @classmethod
-    def of(cls, edits: float, words: float) -> Self:
-        return cls("TER", 100 * (edits / words if words else float(edits > 0)), int(edits), words)
+
+def ter_score(edits: float, words: float) -> TERScore:
+    return TERScore("TER", 100 * (edits / words if words else float(edits > 0)), int(edits), words)

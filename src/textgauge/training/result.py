@@ -32,21 +32,22 @@ class Trained:
         model = {"folder": self.folder, "kind": self.kind, "revision": self.revision}
         return {"format": JSON_FORMAT, **model, **self.card}
 
-    def tables(self, purpose: Purpose) -> Sequence[Table]:
-        notes = list(self.card["notes"])
-        if purpose == "screen":
-            notes.append(f"The model is in {self.folder}, with revision {self.revision}.")
-        results = self.results if purpose == "data" else list(map(_rounded_p, self.results))
-        found = [_table(results, "Held-out results", notes)]
-        if "weights" in self.card and purpose != "data":
-            found.insert(0, _table(self.card["weights"], "Weights", ()))
-        return found
-
     def __str__(self) -> str:
-        return as_text(self.tables("screen"), styled=False)
+        return as_text(tables_of(self, "screen"), styled=False)
 
     def __repr__(self) -> str:
         return f"Trained({self.folder!r}, kind={self.kind!r}, revision={self.revision!r})"
+
+
+def tables_of(trained: Trained, purpose: Purpose) -> Sequence[Table]:
+    notes = list(trained.card["notes"])
+    if purpose == "screen":
+        notes.append(f"The model is in {trained.folder}, with revision {trained.revision}.")
+    results = trained.results if purpose == "data" else list(map(_rounded_p, trained.results))
+    found = [_table(results, "Held-out results", notes)]
+    if "weights" in trained.card and purpose != "data":
+        found.insert(0, _table(trained.card["weights"], "Weights", ()))
+    return found
 
 
 def _rounded_p(record: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from textgauge.errors import InputError
 from textgauge.metrics.options import Option, spell
 from textgauge.report.escaping import printable
 from textgauge.training.rated.files import RatedFiles
-from textgauge.training.result import Trained
+from textgauge.training.result import Trained, tables_of
 from textgauge.training.session import Destination
 from textgauge.training.settings import Settings
 
@@ -71,7 +71,7 @@ def training_options(kind: type[Settings]) -> Callable[[Callable[..., Trained]],
             settings = kind(**given)
             destination = Destination(output, overwrite, restart, _report)
             trained = command(settings=settings, destination=destination, **options)
-            emit(format, trained.to_dict, trained.tables)
+            emit(format, trained.to_dict, functools.partial(tables_of, trained))
 
         decorated: Command = run
         for option in reversed((*_DESTINATION, *map(_flag, kind.declared()))):

@@ -46,22 +46,6 @@ class Difference:
     p_value: float
     adjusted_p_value: float = math.nan
 
-    def reversed(self) -> "Difference":
-        def negated(interval: Interval) -> Interval:
-            return None if interval is None else (-interval[1], -interval[0])
-
-        return Difference(
-            rating=self.rating,
-            first=self.second,
-            second=self.first,
-            difference=-self.difference,
-            interval=negated(self.interval),
-            plain_difference=-self.plain_difference,
-            plain_interval=negated(self.plain_interval),
-            p_value=self.p_value,
-            adjusted_p_value=self.adjusted_p_value,
-        )
-
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Estimates(Displayable):
@@ -86,7 +70,7 @@ class Estimates(Displayable):
         rating = self._rating(rating)
         for found in self.differences:
             if found.rating == rating and {found.first, found.second} == {first, second}:
-                return found if found.first == first else found.reversed()
+                return found if found.first == first else _swapped(found)
         raise InputError(f"There is no difference between {quoted(first)} and {quoted(second)}.")
 
     def to_dict(self) -> dict[str, Any]:
@@ -118,6 +102,23 @@ class Estimates(Displayable):
 
     def _data_table(self) -> Table:
         return tables_of(self, "data")[0]
+
+
+def _swapped(pair: Difference) -> Difference:
+    def negated(interval: Interval) -> Interval:
+        return None if interval is None else (-interval[1], -interval[0])
+
+    return Difference(
+        rating=pair.rating,
+        first=pair.second,
+        second=pair.first,
+        difference=-pair.difference,
+        interval=negated(pair.interval),
+        plain_difference=-pair.plain_difference,
+        plain_interval=negated(pair.plain_interval),
+        p_value=pair.p_value,
+        adjusted_p_value=pair.adjusted_p_value,
+    )
 
 
 def tables_of(found: Estimates, purpose: Purpose, *, all_pairs: bool = False) -> list[Table]:

@@ -24,7 +24,7 @@ def huse(
     Each argument has an entry for each text: its mean rating, its total log-probability under the
     model, its length in words, and whether the model wrote it.
     """
-    from textgauge.study.huse.result import Huse
+    from textgauge.study.huse.result import huse_of
 
     given = {
         "typicality": typicality,
@@ -45,4 +45,4 @@ def huse(
         )
     if max(np.abs(rating).max(initial=0), -logprob.min(initial=0)) > 1e100:
         raise InputError("A rating or a log-probability is beyond 1e100. Leave that text out.")
-    return Huse.of(np.column_stack([logprob / length, rating]), label == 1, [])
+    return huse_of(np.column_stack([logprob / length, rating]), label == 1, [])

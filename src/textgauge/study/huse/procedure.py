@@ -11,7 +11,7 @@ from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.run.sampling import SEED
 from textgauge.run.scored import system_named
 from textgauge.study.huse.logprobs import Logprobs, Text
-from textgauge.study.huse.result import Huse
+from textgauge.study.huse.result import Huse, huse_of
 from textgauge.study.judgements import COMPARATIVE, Ratings
 from textgauge.study.sheets import numbers_by_output
 
@@ -84,7 +84,7 @@ class Sides:
             for text, own in zip(texts, ratings, strict=True)
         ]
         by_model = np.array([system == self.system for _, system in texts])
-        found = Huse.of(np.array(features), by_model, warnings)
+        found = huse_of(np.array(features), by_model, warnings)
         warnings = [*logprobs.warnings, *found.warnings]
         return replace(found, warnings=warnings, system=self.system, signature=logprobs.signature)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -36,34 +36,6 @@ class Huse(Displayable):
     system: str | None = None
     signature: str | None = None
 
-    @classmethod
-    def of(cls, features: Array, by_model: Mask, warnings: list[str]) -> Self:
-        """From equally many texts of each side. It announces the warnings."""
-        texts = len(by_model) // 2
-        if len(by_model) <= NEIGHBOURS:
-            raise InputError(
-                f"HUSE needs at least {NEIGHBOURS // 2 + 1} texts from people and as many from "
-                f"the model, and has {texts} of each. Its authors used 100."
-            )
-        for name, column in zip(("log-probability a word", "typicality"), features.T, strict=True):
-            if not column.std() > 1e-12 * np.abs(column).max():
-                raise InputError(f"Every text has the same {name}, so HUSE is undefined.")
-        if texts < _FEW:
-            warnings.append(
-                f"With {counted(texts, 'text')} a side, HUSE is very noisy and tends to be high. "
-                "Its authors used 100."
-            )
-        both, quality = (twice_the_error(own, by_model) for own in (features, features[:, 1:]))
-        return cls(
-            huse=both,
-            huse_q=quality,
-            huse_d=1 + both - quality,
-            texts=texts,
-            warnings=announce(warnings),
-            _features=features,
-            _by_model=by_model,
-        )
-
     def plot(self, path: AnyPath) -> None:
         """Draw the texts and the classifier's regions, as .png, .svg or .pdf."""
         from textgauge.report.plots.huse import save_huse
@@ -84,6 +56,34 @@ class Huse(Displayable):
 
     def _screen_tables(self) -> Sequence[Table]:
         return tables_of(self)
+
+
+def huse_of(features: Array, by_model: Mask, warnings: list[str]) -> Huse:
+    """From equally many texts of each side. It announces the warnings."""
+    texts = len(by_model) // 2
+    if len(by_model) <= NEIGHBOURS:
+        raise InputError(
+            f"HUSE needs at least {NEIGHBOURS // 2 + 1} texts from people and as many from "
+            f"the model, and has {texts} of each. Its authors used 100."
+        )
+    for name, column in zip(("log-probability a word", "typicality"), features.T, strict=True):
+        if not column.std() > 1e-12 * np.abs(column).max():
+            raise InputError(f"Every text has the same {name}, so HUSE is undefined.")
+    if texts < _FEW:
+        warnings.append(
+            f"With {counted(texts, 'text')} a side, HUSE is very noisy and tends to be high. "
+            "Its authors used 100."
+        )
+    both, quality = (twice_the_error(own, by_model) for own in (features, features[:, 1:]))
+    return Huse(
+        huse=both,
+        huse_q=quality,
+        huse_d=1 + both - quality,
+        texts=texts,
+        warnings=announce(warnings),
+        _features=features,
+        _by_model=by_model,
+    )
 
 
 def tables_of(found: Huse) -> list[Table]:
