@@ -13,7 +13,7 @@ from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError, quoted
 from textgauge.generation.decoders import decoder
 from textgauge.generation.procedure import run_generation
-from textgauge.generation.result import check_output, lines_of, tables_of
+from textgauge.generation.result import Generations, check_output, lines_of, tables_of
 from textgauge.generation.settings import Settings
 from textgauge.io.formats import FORMATS
 from textgauge.io.options import Inputs
@@ -128,9 +128,14 @@ def generate(
         check_output(output)
     check_targets(inputs, output)
     found = run_generation(model, read_prompts(inputs), chosen, settings)
-    if output is not None:
-        found.save(output)
+    try:
+        if output is not None:
+            found.save(output)
+    finally:  # a full disk must not cost the outputs
+        _show(found, format)
 
+
+def _show(found: Generations, format: str) -> None:
     def lines() -> str:
         shown = map(printable, lines_of(found)) if sys.stdout.isatty() else lines_of(found)
         return "".join(f"{line}\n" for line in shown)

@@ -20,7 +20,6 @@ MANY: Final = 1_000_000
 #: Options whose range is open at 0, and what someone who sets 0 may want.
 _ABOVE_ZERO: Final = {
     "temperature": "For the most probable tokens, use greedy.",
-    "p": "p=1 keeps every token.",
     "repetition_penalty": "1 is no penalty.",
 }
 

@@ -111,7 +111,7 @@ class Sample(Decoder):
         from textgauge.decoding.truncation import top_k, top_p
 
         by_count: list[Truncation] = [partial(top_k, k=self.k)] if self.k else []
-        return [*by_count, partial(top_p, p=self.p)] if self.p else by_count
+        return by_count if self.p is None else [*by_count, partial(top_p, p=self.p)]
 
     def search(self, problem: "Problem", seeds: Sequence[int]) -> "Found":
         from textgauge.decoding.sampling import sample

@@ -1,9 +1,10 @@
 """From checked inputs and a decoder to `Generations`."""
 
 from textgauge.generation.base import Decoder
+from textgauge.generation.cautions import cut_outputs, unknown_in_outputs, unknown_in_references
 from textgauge.generation.result import Generations
 from textgauge.generation.settings import Settings
-from textgauge.generation.writer import Outputs, Writer
+from textgauge.generation.writer import Writer
 from textgauge.io.generations import Generated
 from textgauge.io.prompts import Prompts
 from textgauge.run.notices import announce
@@ -14,7 +15,7 @@ def run_generation(
 ) -> Generations:
     writer = Writer(model, prompts, settings)
     writer.check(decoder)
-    references: list[Outputs] = writer.rated(prompts.references) if prompts.references else []
+    references = writer.rated(prompts.references) if prompts.references else []
     outputs = writer.outputs(decoder)
     found = [
         Generated(
@@ -28,4 +29,9 @@ def run_generation(
         for i, source in enumerate(prompts.sources)
     ]
     how = writer.description() | {"decode": decoder.signature}
-    return Generations(found, how, announce([*writer.warnings, *writer.cut(outputs)]))
+    cautions = [
+        *cut_outputs(prompts, outputs, writer.limit),
+        *unknown_in_outputs(prompts, outputs),
+        *unknown_in_references(prompts, references),
+    ]
+    return Generations(found, how, [*writer.warnings, *announce(cautions)])

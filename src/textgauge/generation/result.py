@@ -12,7 +12,7 @@ from textgauge.io.generations import (
     FORMAT,
     KIND,
     Generated,
-    Output,
+    Outputs,
     first_only,
     write_generations,
 )
@@ -29,7 +29,7 @@ class Generations(Displayable):
     warnings: list[str]
 
     @property
-    def outputs(self) -> tuple[tuple[Output, ...], ...]:
+    def outputs(self) -> tuple[Outputs, ...]:
         """Each input's outputs, best first. Each has `text`, `logprob`, `finished` and `weight`."""
         return tuple(one.outputs for one in self._found)
 

@@ -7,12 +7,13 @@ from typing import Any, Final, Self
 import numpy as np
 
 from textgauge.corpus import Corpus, Texts
-from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.errors import InputError, counted, quoted
 from textgauge.generation.base import Decoder
+from textgauge.generation.cautions import cut_by_decoder, unknown_in_outputs
 from textgauge.generation.settings import Settings
 from textgauge.generation.sweep_result import Sweep, Trial
-from textgauge.generation.writer import Outputs, Writer
-from textgauge.io.generations import first_only
+from textgauge.generation.writer import Writer
+from textgauge.io.generations import Outputs, first_only
 from textgauge.io.prompts import Prompts
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import resolve
@@ -80,7 +81,7 @@ def run_sweep(
     outputs = {spec: writer.outputs(decoder) for spec, decoder in decoders.items()}
     texts = {spec: [own[0].text for own in found] for spec, found in outputs.items()}
 
-    warnings = announce([*writer.warnings, *_cautions(outputs, writer.limit)])
+    warnings = [*writer.warnings, *announce(_cautions(prompts, outputs, writer.limit))]
     metrics = {keys[role]: metric for role, metric in measures.by_role.items()}
     run = run_metrics([_corpus(prompts, texts)], metrics, settings.threads, lang, warnings)
     scores = {spec: {role: run[spec][key] for role, key in keys.items()} for spec in decoders}
@@ -142,16 +143,11 @@ def _fronts(scores: Sequence[Mapping[str, Score]]) -> list[tuple[str, ...]]:
     return [tuple(role for role in fronts if fronts[role][i]) for i in range(len(scores))]
 
 
-def _cautions(outputs: Mapping[str, Sequence[Outputs]], limit: int) -> list[str]:
+def _cautions(prompts: Prompts, outputs: Mapping[str, Sequence[Outputs]], limit: int) -> list[str]:
     notes = [f"Of {spec}, {note}" for spec, found in outputs.items() for note in first_only(found)]
-    cut = {spec: sum(not own[0].finished for own in found) for spec, found in outputs.items()}
-    size = len(next(iter(outputs.values())))
-    if counts := [f"{count} of {spec}" for spec, count in cut.items() if count]:
-        notes.append(
-            f"Of each decoder's {counted(size, 'output')}, some reached the limit of "
-            f"{counted(limit, 'new token')} and may be cut short: {listed(counts, 3)}. "
-            "--max-new-tokens raises the limit."
-        )
+    size = len(prompts.sources)
+    scored = [tuple(found[i][0] for found in outputs.values()) for i in range(size)]
+    notes += [*cut_by_decoder(outputs, limit), *unknown_in_outputs(prompts, scored)]
     if size < _FEW:
         doubt = "there are no intervals" if size < 3 else "the intervals are rough"
         notes.append(f"With {counted(size, 'input')}, {doubt}, and the front owes much to chance.")

@@ -1,35 +1,39 @@
-"""Runs a model over its inputs in batches, and keeps each input's result as it is finished."""
+"""Runs a model over its inputs in batches."""
 
 import hashlib
 import json
-import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, astuple, replace
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Final
 
 from textgauge.corpus import References
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError, counted, listed
 from textgauge.generation.base import Decoder
+from textgauge.generation.cautions import blank_inputs, unknown_in_inputs
 from textgauge.generation.loading import load_generator
+from textgauge.generation.resuming import Keep, KeptOutputs
 from textgauge.generation.settings import Settings
-from textgauge.io.finished import FinishedChunks, resume_limit
-from textgauge.io.generations import Output
+from textgauge.io.generations import Output, Outputs
 from textgauge.io.prompts import Prompts
-from textgauge.models.batches import in_batches
+from textgauge.models.batches import BUDGETS, in_batches
+from textgauge.models.generator import Pretrained
 from textgauge.models.runtime import Runtime, inference
+from textgauge.run.notices import announce
 from textgauge.threads import thread_count
 
 if TYPE_CHECKING:
     from textgauge.decoding.problem import Hypothesis
 
-Outputs = tuple[Output, ...]
-
-#: Raised by any change that moves an output, so that no earlier one is resumed.
-_VERSION: Final = 1
 #: Sequences in one batch, unless the user sets its size.
 _ROWS: Final = 64
+#: A step costs little more for many rows than for few, so a batch may exceed an encoder's.
+_TIMES_THE_BUDGET: Final = 4
+
+#: Takes some inputs' numbers, and gives the outputs of each.
+_Work = Callable[[Sequence[int]], list[Outputs]]
 
 
 class Writer:
@@ -40,15 +44,29 @@ class Writer:
         self._generator = load_generator(model, runtime, chat=settings.chat)
         self._name, self._prompts, self._settings = model, prompts, settings
         self.limit: int = settings.max_new_tokens or self._generator.default_limit
+        self._budget = _TIMES_THE_BUDGET * BUDGETS[runtime.device]
         self._recipe = {
             "revision": self._generator.revision,
             "max_new_tokens": self.limit,
             "prefix": settings.prefix,
-            **asdict(runtime),
+            "device": runtime.device,
+            "precision": runtime.precision,
         }
+        self._kept = KeptOutputs(self._recipe)
         self._prepared = self._prepare_all()
-        self.warnings = [*prompts.warnings, *self._generator.warnings, *_blank(prompts)]
-        self._has_resumed = False
+        self._takes_padding, self._unknown = True, None
+        if isinstance(self._generator, Pretrained):
+            self._takes_padding = self._generator.takes_padding
+            self._unknown = self._generator.unknown
+        unread = [self._unknown is not None and self._unknown in own for own in self._prepared]
+        about_inputs = [*blank_inputs(prompts), *unknown_in_inputs(prompts, unread)]
+        # Now, since they may be a reason to stop a long run.
+        self._warnings = announce([*prompts.warnings, *self._generator.warnings, *about_inputs])
+
+    @property
+    def warnings(self) -> list[str]:
+        """They have been announced."""
+        return [*self._warnings, *self._kept.warnings]
 
     def description(self) -> dict[str, Any]:
         """All that decides the outputs, besides the inputs and the decoder."""
@@ -83,6 +101,10 @@ class Writer:
         return prepared
 
     def check(self, decoder: Decoder) -> None:
+        """Refuse a decoder that this model or this limit rules out, before any long work."""
+        if decoder.needs_attention:
+            with inference(thread_count(self._settings.threads)):
+                self._generator.problem(self._prepared[:1], self.limit, attention=True)
         if decoder.min_tokens > self.limit:
             raise InputError(
                 f"The option min_tokens of {decoder.name} is {decoder.min_tokens}, above the limit "
@@ -94,14 +116,14 @@ class Writer:
         sources = self._prompts.sources
         seeds = _seeds(sources, self._settings.seed) if decoder.is_random else [0] * len(sources)
 
-        def work(batch: Sequence[int]) -> list[list[Output]]:
+        def work(batch: Sequence[int]) -> list[Outputs]:
             return self._search(
                 decoder, [self._prepared[i] for i in batch], [seeds[i] for i in batch]
             )
 
         return self._resumed(decoder.signature, seeds, decoder.rows, work)
 
-    def _search(self, decoder: Decoder, batch: list[Any], seeds: list[int]) -> list[list[Output]]:
+    def _search(self, decoder: Decoder, batch: list[Any], seeds: list[int]) -> list[Outputs]:
         found: list[list[Output]] = [[] for _ in batch]
         for number, part in enumerate(decoder.passes()):
             problem = self._generator.problem(batch, self.limit, attention=part.needs_attention)
@@ -109,19 +131,23 @@ class Writer:
             for prepared, own, hypotheses in zip(batch, found, drawn, strict=True):
                 for one in hypotheses:
                     tokens = one.tokens[:-1] if one.tokens[-1] in problem.ends else one.tokens
-                    own.append(_output(self._generator.text(prepared, tokens), one))
+                    own.append(self._output(self._generator.text(prepared, tokens), one))
         if decoder.is_random:
-            return [sorted(own, key=lambda output: -output.logprob) for own in found]
-        return found
+            found = [sorted(own, key=lambda output: -output.logprob) for own in found]
+        return list(map(tuple, found))
+
+    def _output(self, text: str, found: "Hypothesis") -> Output:
+        unknown = sum(token == self._unknown for token in found.tokens) or None
+        return Output(text, found.logprob, len(found.tokens), found.finished, found.weight, unknown)
 
     def rated(self, references: References) -> list[Outputs]:
         """Each input's references, with the log-probabilities that they would have as outputs."""
         from textgauge.decoding.forcing import follow_given
 
         tokens = [[self._tokens(i, text) for text in own] for i, own in enumerate(references)]
-        self.warnings += [own for own in self._generator.warnings if own not in self.warnings]
+        self._warnings += announce(w for w in self._generator.warnings if w not in self._warnings)
 
-        def work(batch: Sequence[int]) -> list[list[Output]]:
+        def work(batch: Sequence[int]) -> list[Outputs]:
             prepared = [self._prepared[i] for i in batch]
             problem = self._generator.problem(prepared, self.limit, attention=False)
             # As an output has no end token once it fills the limit, neither has a reference.
@@ -131,7 +157,7 @@ class Writer:
             opening = {0: problem.forced[0]} if 0 in problem.forced else {}
             found = follow_given(replace(problem, forced=opening), given)
             pairs = zip(batch, found, strict=True)
-            return [list(map(_output, references[i], own)) for i, own in pairs]
+            return [tuple(map(self._output, references[i], own)) for i, own in pairs]
 
         rows = max(1, sum(map(len, references)) // len(references))
         return self._resumed("references", [list(own) for own in references], rows, work)
@@ -147,62 +173,41 @@ class Writer:
         return tokens
 
     def _resumed(
-        self,
-        task: str,
-        details: Sequence[object],
-        rows: int,
-        work: Callable[[Sequence[int]], list[list[Output]]],
+        self, task: str, details: Sequence[object], rows: int, work: _Work
     ) -> list[Outputs]:
         """The result of `work` for each input, unless one is kept for the same input and detail."""
-        chunks = FinishedChunks("generate", [_VERSION, task, self._recipe])
-        keys = list(map(chunks.key, zip(self._prompts.sources, details, strict=True)))
-        done = {key: json.loads(kept[0]) for key in set(keys) if (kept := chunks.read(key))}
-        if done and not self._has_resumed:
-            self._has_resumed = True
-            chunks.announce("Generation")
-        waiting = list({key: i for i, key in enumerate(keys) if key not in done}.values())
-        waiting.sort(key=lambda i: -self._generator.length(self._prepared[i]))
 
-        def run(places: Sequence[int]) -> Sequence[int]:
-            batch = [waiting[place] for place in places]
-            for i, outputs in zip(batch, work(batch), strict=True):
-                done[keys[i]] = list(map(astuple, outputs))
-                chunks.write(keys[i], [json.dumps(done[keys[i]]).encode()])
-            advance(len(batch))
-            return places
+        def finish(waiting: Sequence[int], keep: Keep) -> None:
+            order = sorted(waiting, key=self._length, reverse=True)
 
-        threads = thread_count(self._settings.threads)
+            def run(places: Sequence[int]) -> Sequence[int]:
+                for batch in self._paddable([order[place] for place in places]):
+                    for i, outputs in zip(batch, work(batch), strict=True):
+                        keep(i, outputs)
+                    advance(len(batch))
+                return places
+
+            threads = thread_count(self._settings.threads)
+            with inference(threads), progress_bar("Generating", len(order)) as advance:
+                in_batches(*self._costs(order, rows), run)
+
+        pairs = zip(self._prompts.sources, details, strict=True)
+        return self._kept.completed(([task, *pair] for pair in pairs), finish)
+
+    def _length(self, index: int) -> int:
+        return self._generator.length(self._prepared[index])
+
+    def _costs(self, inputs: Sequence[int], rows: int) -> tuple[list[int], int]:
+        """What each input takes of a batch, and what a batch holds: long inputs go in fewer."""
+        lengths = list(map(self._length, inputs))
         size = self._settings.batch_size or max(1, _ROWS // rows)
-        longest = max(map(self._generator.length, self._prepared)) + self.limit
-        try:
-            with inference(threads), progress_bar("Generating", len(waiting)) as advance:
-                # All count as the longest, so a batch has `size` inputs until memory runs out.
-                in_batches([longest] * len(waiting), size * longest, run)
-        except KeyboardInterrupt:
-            if done and resume_limit() and not chunks.warnings:
-                kept_so_far = f"{sum(key in done for key in keys)} of {counted(len(keys), 'input')}"
-                logging.getLogger("textgauge").info(
-                    "Stopped after %s. The same command goes on from there.", kept_so_far
-                )
-            raise
-        self.warnings += chunks.warnings
-        return [tuple(Output(*fields) for fields in done[key]) for key in keys]
+        least = max([1, *lengths]) if self._settings.batch_size else self._budget // size
+        return [max(length, least) for length in lengths], size * least
 
-    def cut(self, outputs: Sequence[Outputs]) -> list[str]:
-        """The warning, if one is due, of outputs that the model had not ended."""
-        counts = [sum(not output.finished for output in own) for own in outputs]
-        places = [place for place, n in zip(self._prompts.places, counts, strict=True) if n]
-        return [
-            f"{sum(counts)} of {counted(sum(map(len, outputs)), 'output')} reached the limit of "
-            f"{counted(self.limit, 'new token')} and may be cut short, first at {first}. "
-            "--max-new-tokens raises the limit."
-            for first in places[:1]
-        ]
-
-
-def _output(text: str, hypothesis: "Hypothesis") -> Output:
-    count = len(hypothesis.tokens)
-    return Output(text, hypothesis.logprob, count, hypothesis.finished, hypothesis.weight)
+    def _paddable(self, batch: list[int]) -> list[list[int]]:
+        if self._takes_padding:
+            return [batch]
+        return [list(same) for _, same in groupby(batch, self._length)]
 
 
 def _seeds(sources: Sequence[object], seed: int) -> list[int]:
@@ -214,13 +219,3 @@ def _seeds(sources: Sequence[object], seed: int) -> list[int]:
         digest = hashlib.sha256(json.dumps([seed, source, met[source]]).encode()).digest()
         seeds.append(int.from_bytes(digest[:16]))
     return seeds
-
-
-def _blank(prompts: Prompts) -> list[str]:
-    pairs = zip(prompts.sources, prompts.places, strict=True)
-    places = [place for source, place in pairs if isinstance(source, str) and not source.strip()]
-    return [
-        f"The model wrote from nothing for {counted(len(places), 'blank input')}, first at "
-        f"{first}. Each keeps its place among the outputs."
-        for first in places[:1]
-    ]

@@ -33,9 +33,14 @@ class Output:
     finished: bool
     #: Its importance weight, if stochastic beam search drew it.
     weight: float | None = None
+    #: How many of its tokens stand for characters that the model cannot spell, if any do.
+    unknown: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+Outputs = tuple[Output, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +52,9 @@ class Generated:
     key: str | None = None
     source: str | None = None
     table: Table | None = None
-    outputs: tuple[Output, ...] = ()
+    outputs: Outputs = ()
     #: People's texts, with the log-probabilities that they would have had as outputs.
-    references: tuple[Output, ...] = ()
+    references: Outputs = ()
 
     def description(self) -> dict[str, Any]:
         """All but the outputs, as JSON."""
@@ -140,6 +145,7 @@ def _output(record: Any) -> Output:
         _field(record, "tokens", int),
         _field(record, "finished", bool),
         _field(record, "weight", float, int, required=False),
+        _field(record, "unknown", int, required=False),
     )
 
 

@@ -1,7 +1,7 @@
 """What `generate` needs of a model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar, runtime_checkable
 
 from textgauge.corpus import Table
 
@@ -42,3 +42,13 @@ class Generator(Protocol[Prepared]):
 
     def text(self, prepared: Prepared, tokens: Sequence[int]) -> str:
         """What these new tokens spell. They include no end token."""
+
+
+@runtime_checkable
+class Pretrained(Protocol):
+    """What a generator adds whose tokeniser and network are not ours. It prepares tokens."""
+
+    #: The token for characters that it has no other for, if there is one. It spells nothing.
+    unknown: int | None
+    #: Whether inputs of different lengths can share a batch without moving each other's outputs.
+    takes_padding: bool

@@ -9,6 +9,7 @@ import torch
 from textgauge.corpus import Table
 from textgauge.errors import InputError, listed
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.limits import has_vocabulary
 from textgauge.models.runtime import Runtime, load_model, load_tokenizer
 from textgauge.text.encodable import encodable
 
@@ -38,17 +39,26 @@ _PREFERENCES: Final = {
 class HubGenerator:
     """Of a model's generation settings, it obeys those that say what its tokens mean."""
 
+    takes_padding = True
+
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime, auto_class: str) -> None:
         self._name, self._device = checkpoint.name, runtime.device
         self._tokenizer = load_tokenizer(checkpoint)
-        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
+        if not has_vocabulary(self._tokenizer):
             raise InputError(f"The model {self._name} has no tokeniser. Save one beside it.")
         self._model = runtime.place(load_model(checkpoint, auto_class))
         self._settings = settings = self._model.generation_config
         self._arguments = inspect.signature(self._model.forward).parameters
         # Releases of transformers 5 differ in what they call it.
         self._cache_name = "cache" if "cache" in self._arguments else "past_key_values"
-        self._ends = _ids(settings.eos_token_id) or _ids(self._tokenizer.eos_token_id)
+        # A reference is ended by the first. A chat model lists others before that of its turns.
+        usual = _ids(self._tokenizer.eos_token_id)
+        ends = _ids(settings.eos_token_id) or usual
+        self._ends = tuple(sorted(ends, key=lambda end: end not in usual))
+        # GPT-2 can spell everything, and names its one special token for every purpose.
+        marks = *self._ends, *usual, self._tokenizer.bos_token_id
+        unknown = self._tokenizer.unk_token_id
+        self.unknown: int | None = None if unknown in marks else unknown
         words = settings.bad_words_ids or ()
         single = [word[0] for word in words if len(word) == 1 and word[0] not in self._ends]
         self._banned = (*single, *_ids(settings.suppress_tokens))

@@ -12,6 +12,7 @@ from textgauge.errors import InputError
 from textgauge.io.files import digest
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.hub_generators.base import HubGenerator, Tokens
+from textgauge.models.limits import positions_of
 from textgauge.models.runtime import Runtime, loading
 from textgauge.text.encodable import encodable
 
@@ -40,8 +41,9 @@ class CausalGenerator(HubGenerator):
 
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime, chat: bool | None) -> None:
         super().__init__(checkpoint, runtime, "AutoModelForCausalLM")
-        config = self._model.config.get_text_config()
-        self._window: int | None = getattr(config, "max_position_embeddings", None)
+        self._window = positions_of(self._model.config.get_text_config())
+        # One that cannot be told its positions may count the padding among them.
+        self.takes_padding = "position_ids" in self._arguments
         self._chat = bool(chat)
         if chat and not self._tokenizer.chat_template:
             raise InputError(f"The model {self._name} has no chat template. Leave --chat out.")
@@ -104,9 +106,12 @@ class CausalGenerator(HubGenerator):
         ids = torch.cat([past.unread, tokens[:, None]], 1)
         mask = torch.nn.functional.pad(past.mask, (0, 1), value=1)
         positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
-        optional = {"position_ids": positions, "logits_to_keep": 1}
-        taken = {name: value for name, value in optional.items() if name in self._arguments}
-        output, cache = self._forward(past.cache, input_ids=ids, attention_mask=mask, **taken)
+        inputs: dict[str, Any] = {"input_ids": ids}
+        if self.takes_padding:
+            inputs |= {"attention_mask": mask, "position_ids": positions}
+        if "logits_to_keep" in self._arguments:
+            inputs["logits_to_keep"] = 1
+        output, cache = self._forward(past.cache, **inputs)
         return Step(output.logits[:, -1], _Past(mask, ids[:, :0], cache))
 
     def tokens(self, prepared: Tokens, text: str) -> list[int]:

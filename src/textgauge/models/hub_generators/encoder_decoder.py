@@ -12,6 +12,7 @@ from textgauge.decoding.problem import Problem, Step
 from textgauge.errors import InputError
 from textgauge.models.checkpoints import Checkpoint
 from textgauge.models.hub_generators.base import HubGenerator, Tokens
+from textgauge.models.limits import positions_of, stated_limit
 from textgauge.models.runtime import Runtime
 from textgauge.text.encodable import encodable
 
@@ -40,10 +41,10 @@ class EncoderDecoderGenerator(HubGenerator):
                 f"The model {self._name} does not say which token starts an output. Set "
                 "decoder_start_token_id in its generation_config.json."
             )
-        self._positions: int | None = getattr(config, "max_position_embeddings", None)
+        self._positions = positions_of(config)
         # T5 would read on past the length that it was trained for, and write nonsense.
-        stated = getattr(config, "n_positions", None) or self._tokenizer.model_max_length
-        self._longest_source: int = self._positions or stated
+        stated = getattr(config, "n_positions", None) or stated_limit(self._tokenizer)
+        self._longest_source: int | None = self._positions or stated
         self._usual_attention = config._attn_implementation
         self.default_limit = min(256, self.room(()) or 256)
 
@@ -51,7 +52,7 @@ class EncoderDecoderGenerator(HubGenerator):
         tokens = self._encode(self._text_of(source))
         if not tokens:
             raise InputError(f"the input is empty, and {self._name} cannot read that. Add a word.")
-        if len(tokens) > self._longest_source:
+        if self._longest_source and len(tokens) > self._longest_source:
             raise InputError(
                 f"the input has {len(tokens)} tokens, and {self._name} has a limit of "
                 f"{self._longest_source}. Shorten it, or split it."
