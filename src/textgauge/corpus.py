@@ -227,3 +227,11 @@ class Corpus:
         names = [quoted(self.ids[i]) if self.ids else str(i + 1) for i in segments[:most]]
         noun = "segment" if len(segments) == 1 else "segments"
         return f"{noun} {listed(names + [''] * (len(segments) - len(names)), most)}"
+
+    def cite_alike(self, marked: Mapping[str, NDArray[np.intp]]) -> list[tuple[str, str]]:
+        """The systems that have marked segments, and those. Systems with the same go together."""
+        groups: dict[bytes, list[str]] = {}
+        for name, segments in marked.items():
+            if segments.size:
+                groups.setdefault(segments.tobytes(), []).append(name)
+        return [(listed(own, len(own)), self.cite(marked[own[0]])) for own in groups.values()]

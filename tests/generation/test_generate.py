@@ -1,5 +1,7 @@
 """`generate` as its user meets it: specs, refusals, seeds and resuming."""
 
+import errno
+import json
 import os
 import shutil
 
@@ -9,6 +11,7 @@ import textgauge as tg
 from tests.support.generators import TINY_BART, TINY_CAUSAL, TINY_MASKED
 from textgauge.generation.decoders import decoder
 from textgauge.generation.writer import Writer
+from textgauge.models.batches import BUDGETS
 
 PROMPTS = ["one", "two words", "three more words", "four", "one"]
 SHORT = ("--max-new-tokens", 6, "--threads", 1)
@@ -50,9 +53,7 @@ def test_each_decoder_gives_its_outputs_best_first(run, spec, count):
         assert all(("weight" in output) == spec.startswith("stochastic") for output in own)
 
 
-@pytest.mark.parametrize(
-    "spec", ["top_k:k=1", "top_p:p=1e-6", "epsilon:epsilon=1", "sample:t=1e-6"]
-)
+@pytest.mark.parametrize("spec", ["top_k:k=1", "top_p:p=0", "epsilon:epsilon=1", "sample:t=1e-6"])
 def test_each_option_reaches_its_search(spec):
     assert texts(PROMPTS, spec) == texts(PROMPTS, "greedy") != texts(PROMPTS, "eta:epsilon=1")
 
@@ -61,7 +62,7 @@ def test_each_option_reaches_its_search(spec):
     ("spec", "said"),
     [
         ("top_p:p=1.5", "option p of top_p cannot be '1.5'"),
-        ("top_p:p=0", "option p of top_p must be above 0"),
+        ("top_p:p=-0.1", "option p of top_p"),
         ("top_k:k=0", "option k of top_k"),
         ("beam:k=2.5", "option k of beam"),
         ("beam:k=2,n=3", "option n of beam"),
@@ -155,6 +156,18 @@ def test_a_models_chat_template_and_preferences_are_used_only_when_asked(tmp_pat
     assert texts(["hi"], "greedy", folder) != written_out
 
 
+def test_a_reference_is_ended_by_the_tokenisers_own_end_token(tmp_path):
+    def logprob(ends):
+        folder = shutil.copytree(TINY_CAUSAL, tmp_path / str(ends))
+        settings = json.loads((folder / "tokenizer_config.json").read_text())
+        (folder / "tokenizer_config.json").write_text(json.dumps(settings | {"eos_token": "<s>"}))
+        (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": ends}))
+        found = tg.generate(folder, ["a"], references=["b"], max_new_tokens=6, threads=1)
+        return found.to_dict()["inputs"][0]["references"][0]["logprob"]
+
+    assert logprob([9, 0]) == logprob([0]) != logprob([9])
+
+
 @pytest.fixture
 def searched(monkeypatch):
     """The size of each batch that is searched. The third is interrupted."""
@@ -190,3 +203,31 @@ def test_an_interrupted_run_resumes_and_nothing_stale_is_used(run, resuming, sea
     assert work(model=TINY_BART) == 5
     monkeypatch.setenv("TEXTGAUGE_RESUME_MB", "0")
     assert run(*flags).out == resumed.out
+
+
+def test_an_interrupt_says_so_if_nothing_was_kept(run, searched):
+    said = "Stopped after 2 of 5 inputs. None was kept, since TEXTGAUGE_RESUME_MB is 0."
+    assert said in run("-d", "sample", "--batch-size", 1).err
+
+
+def test_a_full_disk_is_told_at_once_and_costs_no_output(
+    run, resuming, searched, monkeypatch, write
+):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    stopped = run("-d", "sample", "--batch-size", 1)
+    assert stopped.err.count("could not be kept in") == 1
+    assert "goes on from there" not in stopped.err
+    earlier = write("out.jsonl", "earlier")
+    failed = run("-o", earlier, "-f", "json")
+    assert (failed.status, earlier.read_text()) == (2, "earlier")
+    assert "No space left" in failed.err.splitlines()[-1]
+    assert len(json.loads(failed.out)["outputs"]) == len(PROMPTS)
+
+
+def test_long_prompts_go_in_smaller_batches(searched, monkeypatch):
+    monkeypatch.setitem(BUDGETS, "cpu", 32)
+    texts(["a" * 40, *map(str, range(40))], "greedy", device="cpu")
+    assert searched == [3, 38]

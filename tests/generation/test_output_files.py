@@ -1,5 +1,6 @@
 """What `generate` reads, and what the other commands make of what it writes."""
 
+import io
 import json
 import os
 from pathlib import Path
@@ -8,13 +9,17 @@ import pytest
 
 import textgauge as tg
 from tests.support.generators import TINY_BART, TINY_CAUSAL
-from textgauge.io.generations import Output, read_generations
+from textgauge.io.generations import Output, parse_generations
 from textgauge.io.options import Inputs
 from textgauge.io.prompts import read_prompts
 
 FORMAT_1 = Path(__file__).with_name("format-1.jsonl")
 FIRST = [" the river\nrose fast", "", " à bientôt"]
 REFERENCES = ["the river rose", "nothing at all", "à bientôt"]
+
+
+def read_generations(path):
+    return parse_generations([path.read_bytes()], path.name)
 
 
 def generate(cli, inputs, *flags, model=TINY_CAUSAL):
@@ -37,6 +42,35 @@ def test_score_takes_each_first_output_whole_and_says_so(cli, write, name):
     scored = cli("score", *files, "-m", "chrf", "--segments", "-f", "json")
     assert chrf(scored) == tg.score(FIRST, REFERENCES, "chrf")["chrf"].segments
     assert "only each input's first output is used, and not the 2 others" in scored.err
+
+
+def lines(records, **options):
+    return "".join(json.dumps(record, **options) + "\n" for record in records)
+
+
+@pytest.mark.parametrize(
+    "resaved",
+    [
+        lambda records: lines(records).encode("utf-16"),
+        lambda records: lines(records, sort_keys=True),
+        lambda records: json.dumps(records, indent=2),
+        lambda records: json.dumps(records, sort_keys=True),
+    ],
+    ids=["utf-16", "sorted", "array", "sorted array"],
+)
+def test_a_file_that_another_program_saved_is_read_whole(cli, write, resaved):
+    records = list(map(json.loads, FORMAT_1.read_bytes().splitlines()))
+    records[0]["id"] = "1" * 5000  # which sorts before the kind
+    saved, flags = write("out", resaved(records)), ("-m", "chrf", "-f", "json")
+    scored = cli("score", saved, "-r", write("ref.txt", REFERENCES), "--segments", *flags)
+    assert chrf(scored) == tg.score(FIRST, REFERENCES, "chrf")["chrf"].segments
+    assert cli("rerank", saved, "-m", "chrf").out == cli("rerank", FORMAT_1, "-m", "chrf").out != ""
+
+
+def test_the_encoding_of_other_files_does_not_apply_to_it(cli, write):
+    references = write("ref.txt", "\n".join(REFERENCES).encode("latin-1"))
+    flags = "--encoding", "latin-1", "-m", "chrf", "--segments", "-f", "json"
+    assert chrf(cli("score", FORMAT_1, "-r", references, *flags))[2] == 100
 
 
 @pytest.mark.parametrize(
@@ -102,7 +136,7 @@ def test_inputs_may_be_records(write, name, content, options, sources):
     )
 
 
-def test_huse_finds_each_rated_texts_log_probability(cli, write, tmp_path):
+def test_huse_finds_each_rated_texts_log_probability(cli, write, tmp_path, monkeypatch):
     prompts = write("in.txt", [f"p{n}" for n in range(12)])
     people = write("people.txt", [f"r {n * 7}" for n in range(12)])
     saved, bare = tmp_path / "out.jsonl", tmp_path / "bare.jsonl"
@@ -126,6 +160,9 @@ def test_huse_finds_each_rated_texts_log_probability(cli, write, tmp_path):
 
     expected = huse(["mine", "human"]).json
     assert huse([], "--logprobs", saved).json == expected
+    piped = generate(cli, prompts, "-d", "sample:min_tokens=4", "-r", people, "-f", "json").out
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    assert huse([], "--logprobs", "-").json == expected
     assert huse(["human"], "--logprobs", bare).json == expected
     assert "again with -r FILE" in huse([], "--logprobs", bare).refusal
     assert "No rated text" in huse([], "--logprobs", FORMAT_1).refusal

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 import textgauge as tg
-from tests.support.generators import TINY_BART, TINY_CAUSAL
+from tests.support.generators import TINY_BART, TINY_CAUSAL, TINY_POSITIONAL
 from textgauge.models.checkpoints import locate
 
 GPT, T5 = "distilbert/distilgpt2", "google-t5/t5-small"
@@ -66,6 +66,20 @@ def assert_same(name, prompts, spec, limit):
 @pytest.mark.parametrize("model", [TINY_CAUSAL, TINY_BART], ids=["causal", "bart"])
 def test_small_models_with_several_ends_and_forced_tokens(model, spec):
     assert_same(model, PROMPTS, spec, 12)
+
+
+@pytest.mark.parametrize("spec", ["greedy", "beam:k=3,n=3"])
+def test_a_model_that_cannot_be_told_its_positions_is_not_padded(spec):
+    assert_same(TINY_POSITIONAL, [*PROMPTS, "Ho"], spec, 6)
+
+
+def test_characters_that_a_model_lacks_are_warned_of_wherever_they_stand():
+    inputs = [f"translate English to German: {text}" for text in ("Yes.", "Привет")]
+    found = tg.generate(T5, inputs, references=["東京", "Hallo"], max_new_tokens=8, threads=1)
+    said = [text for text in found.warnings if "unknown" in text]
+    wanted = "1 input, first at inputs[1]", "1 output, first at inputs[1]", "first for inputs[0]"
+    assert all(part in text for part, text in zip(wanted, said, strict=True))
+    assert [own.get("unknown") for [own] in found.to_dict()["outputs"]] == [None, 1]
 
 
 @pytest.mark.parametrize(("name", "prompts"), [(GPT, PROMPTS[:2]), (T5, SOURCES)])

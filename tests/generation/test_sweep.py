@@ -89,6 +89,20 @@ def test_without_references_quality_is_perplexity_and_one_input_has_no_interval(
     assert any("first output is used" in warning for warning in found.warnings)
 
 
+def test_decoders_with_the_same_empty_outputs_share_a_warning():
+    systems = {"a": ["", "x"], "b": ["x", "y"], "c": [" ", "z"], "d": ["x", ""]}
+    metric = tg.metric("perplexity", model=os.fspath(TINY_CAUSAL))
+    said = [text for text in tg.evaluate(systems, None, [metric]).warnings if "is empty" in text]
+    groups = ["of a, c is empty in segment 1", "of d is empty in segment 2"] * 2
+    assert all(group in text for group, text in zip(groups, said, strict=True))
+
+
+def test_a_decoder_that_the_model_rules_out_is_refused_before_any_is_run(resuming):
+    with pytest.raises(tg.InputError, match="is a causal model"):
+        tg.sweep(TINY_CAUSAL, PROMPTS, "greedy,beam:beta=1", references=REFERENCES, **OPTIONS)
+    assert not list(resuming.glob("chunks/generate/*"))
+
+
 def test_the_interval_of_distinct_covers_its_mean():
     rng = np.random.default_rng(0)
     corpora = rng.zipf(1.3, size=(300, 40, 12)) % 2000

@@ -30,6 +30,16 @@ def TINY_MASKED(transformers, numbers):
 
 
 @ModelFolder
+def TINY_POSITIONAL(transformers, numbers):
+    """A causal model that numbers its positions by itself, padding included."""
+    sizes = {"decoder_layers": 1, "encoder_layers": 1, "decoder_attention_heads": 2}
+    config = transformers.BartConfig(
+        **_SHAPE, **sizes, decoder_ffn_dim=16, d_model=16, init_std=0.5, eos_token_id=0
+    )
+    return transformers.BartForCausalLM(config)
+
+
+@ModelFolder
 def TINY_BART(transformers, numbers):
     """It has the forced tokens of BART's checkpoints, and the banned one of Marian's."""
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 16}

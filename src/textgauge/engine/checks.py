@@ -37,12 +37,11 @@ def corpus_warnings(
             f"The language {lang} selects tokenize={tokenizer}, but the outputs are in Latin "
             "letters. Give the language of the outputs, not of the sources."
         )
-    for name, texts in corpus.systems.items():
-        if (empty := texts.having(Trait.BLANK)).size:
-            yield (
-                f"The output of {name} is empty in {corpus.cite(empty)}. "
-                "Empty outputs were scored, not skipped."
-            )
+    blank = {name: texts.having(Trait.BLANK) for name, texts in corpus.systems.items()}
+    for names, segments in corpus.cite_alike(blank):
+        yield (
+            f"The output of {names} is empty in {segments}. Empty outputs were scored, not skipped."
+        )
     comparing = [metric for metric in metrics if "references" in metric.requires]
     if corpus.references is None or not comparing:
         return

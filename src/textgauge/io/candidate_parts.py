@@ -1,6 +1,5 @@
 """One file's candidates, as a part whose `hypotheses` hold a list of them for each segment."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import fields, values, vocabulary
 from textgauge.io.alignment import Part
-from textgauge.io.content import decode, head
 from textgauge.io.generations import as_records, marks_generations, parse_generations
 from textgauge.io.loading import Lines, Loader
 from textgauge.io.options import Inputs
@@ -45,10 +43,9 @@ class CandidateLoader(Loader):
         return file if isinstance(file, Lines) else Listed(file, self._generated.get(file))
 
     def _parse(self, content: Sequence[bytes], name: str, format: str | None) -> Records:
-        start = head(content, 4096)
-        if not marks_generations(start.decode(json.detect_encoding(start), "replace")):
+        if not marks_generations(content):
             return super()._parse(content, name, format)
-        found = parse_generations(decode(b"".join(content), name, self.inputs.encoding, []), name)
+        found = parse_generations(content, name)
         records = replace(as_records(found, name), warnings=[])
         self._generated[records] = [
             [Candidate(one.text, None, one.logprob, one.weight) for one in own.outputs]

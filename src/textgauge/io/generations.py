@@ -1,15 +1,14 @@
 """The file that `generate` writes: JSON Lines, with a record for each input and its outputs."""
 
 import json
-import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Final
 
 from textgauge.corpus import Table
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.content import decode, head, read_blocks, read_content, shown
+from textgauge.io.content import decode, head, joined
 from textgauge.io.files import AnyPath, replacing
 from textgauge.io.rows import Records
 from textgauge.validation import as_table
@@ -17,7 +16,10 @@ from textgauge.validation import as_table
 FORMAT: Final = 1
 KIND: Final = "generations"
 
-_MARK: Final = re.compile(rf'"kind"\s*:\s*"{KIND}"')
+# Where another program has sorted the keys, the inputs push the kind out of sight.
+_MARK: Final = re.compile(
+    rf'"kind"\s*:\s*"{KIND}"|"decode":\s*"[^"]+",\s*"device":\s*"\w+",\s*"format":\s*\d'
+)
 
 
 @dataclass(frozen=True)
@@ -73,28 +75,17 @@ def write_generations(path: AnyPath, found: Sequence[Generated], how: Mapping[st
             file.write(line.encode("utf-8", "backslashreplace") + b"\n")
 
 
-def marks_generations(text: str) -> bool:
-    """Whether a file that starts so was written by `generate`."""
-    return text.lstrip().startswith("{") and bool(_MARK.search(text[:4096]))
+def marks_generations(blocks: Sequence[bytes]) -> bool:
+    """Whether `generate` wrote the file that has this content."""
+    start = head(blocks, 4096)
+    text = start.decode(json.detect_encoding(start), "replace")
+    return bool(re.match(r"[\s[]*{", text) and _MARK.search(text))
 
 
-def is_generations(path: AnyPath) -> bool:
-    if not os.path.isfile(path):  # noqa: PTH113 (a pipe must not be read twice)
-        return False
-    start = head(read_blocks(path), 4096)
-    return marks_generations(start.decode(json.detect_encoding(start), "replace"))
-
-
-def read_generations(path: AnyPath) -> tuple[Generated, ...]:
-    return parse_generations(decode(read_content(path), shown(path), "utf-8", []), shown(path))
-
-
-def parse_generations(text: str, name: str) -> tuple[Generated, ...]:
+def parse_generations(blocks: Sequence[bytes], name: str) -> tuple[Generated, ...]:
     """From the file of `generate -o`, or from what `generate --format json` prints."""
-    from textgauge.io.json_records import json_values
-
     found = []
-    for line, value in json_values(text, name):
+    for line, value in _values(decode(joined(blocks, name), name, "utf-8", []), name):
         place = f"{name}, line {line}"
         _check_format(value, place)
         try:
@@ -112,6 +103,14 @@ def parse_generations(text: str, name: str) -> tuple[Generated, ...]:
     if not found:
         raise InputError(f"{name} holds no outputs. Run `generate` again.")
     return tuple(found)
+
+
+def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """Each record and its line. Another program may have gathered them in an array."""
+    from textgauge.io.json_records import json_values
+
+    for line, value in json_values(text, name):
+        yield from ((line, item) for item in (value if isinstance(value, list) else [value]))
 
 
 def _check_format(value: object, place: str) -> None:

@@ -89,7 +89,7 @@ class Loader:
         from textgauge.io.rows import plain
         from textgauge.io.vocabulary import is_usual, names_text
 
-        if marks_generations(head(content, 4096).decode("utf-8-sig", "replace")):
+        if marks_generations(content):
             return self._parse(content, name, "json")
         format = apparent_format(first)
         cells = (

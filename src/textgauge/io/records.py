@@ -55,8 +55,8 @@ def parse_records(
     if not any(piece.strip() for piece in text):
         raise InputError(f"{name} is empty, so there are no segments to score.")
     format = format or apparent_format(head(text, 4096))
-    if format in ("json", "jsonl") and marks_generations(head(text, 4096)):
-        records = as_records(parse_generations(joined(text, name), name), name)
+    if format in ("json", "jsonl") and marks_generations(blocks):
+        records = as_records(parse_generations(blocks, name), name)
     elif format in ("json", "jsonl"):
         from textgauge.io.json_records import json_records
 

@@ -112,13 +112,14 @@ class Perplexity(NeuralMetric):
         return details
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        empty = dict(zip(corpus.systems, map(np.flatnonzero, statistics[..., _EMPTY]), strict=True))
+        for names, segments in corpus.cite_alike(empty):
+            yield (
+                f"{self.name}: the output of {names} is empty in {segments}, and counts as the "
+                f"worst score, {WORST:.0e}. token_perplexity in the details leaves empty outputs "
+                "out."
+            )
         for (name, texts), rows in zip(corpus.systems.items(), statistics, strict=True):
-            if (empty := np.flatnonzero(rows[:, _EMPTY])).size:
-                yield (
-                    f"{self.name}: the output of {name} is empty in {corpus.cite(empty)}, and "
-                    f"counts as the worst score, {WORST:.0e}. token_perplexity in the details "
-                    "leaves empty outputs out."
-                )
             if (long := np.flatnonzero(rows[:, _LONG])).size:
                 what = f"with its {self.given} " if self.given else ""
                 done = "read in sliding windows" if self.overflow == "window" else "cut to fit"

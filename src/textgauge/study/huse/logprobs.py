@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from textgauge.errors import InputError, quoted
+from textgauge.io.content import read_blocks, shown
 from textgauge.io.files import AnyPath
-from textgauge.io.generations import is_generations, read_generations
-from textgauge.io.records import read_records
+from textgauge.io.formats import format_of
+from textgauge.io.generations import Generated, marks_generations, parse_generations
+from textgauge.io.records import parse_records
 from textgauge.io.rows import Records
 from textgauge.metrics.base import Metric
 from textgauge.run.api import run_metrics
@@ -45,9 +47,10 @@ def _fields_beside(ratings: Ratings, texts: Sequence[Text]) -> Records:
 
 
 def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs:
-    if is_generations(path):
-        return _from_generations(path, ratings)
-    records = read_records(path, fields=(*LOGPROB, *LENGTH), encoding=encoding)
+    content, name = read_blocks(path), shown(path)
+    if marks_generations(content):
+        return _from_generations(parse_generations(content, name), name, ratings)
+    records = parse_records(content, name, format_of(path), (*LOGPROB, *LENGTH), encoding, None)
     columns = Columns(records, Reading())
     if not (records.among(LOGPROB) and {"item", "system"} <= columns.roles.keys()):
         raise InputError(
@@ -58,11 +61,10 @@ def from_file(path: AnyPath, ratings: Ratings, encoding: str | None) -> Logprobs
     return Logprobs(found, announce(records.warnings))
 
 
-def _from_generations(path: AnyPath, ratings: Ratings) -> Logprobs:
+def _from_generations(generated: Sequence[Generated], name: str, ratings: Ratings) -> Logprobs:
     """A rated text must be an output or reference of the same input, whatever its system's name."""
     by_source: dict[tuple[str | None, str], float] = {}
     by_id: dict[tuple[str | None, str], float] = {}
-    generated = read_generations(path)
     for one in generated:
         for output in (*one.outputs, *one.references):
             words = " ".join(output.text.split())
@@ -80,13 +82,13 @@ def _from_generations(path: AnyPath, ratings: Ratings) -> Logprobs:
                 found[item.id, system] = logprob / len(text.split())
     if not found:
         raise InputError(
-            f"No rated text in {ratings.name} is among those of {path} for the same source or id. "
+            f"No rated text in {ratings.name} is among those of {name} for the same source or id. "
             "Give the file whose outputs were rated, and ratings that hold their texts."
         )
     if not any(one.references for one in generated):
         if not _fields_beside(ratings, others).among(LOGPROB):
             raise InputError(
-                f"{path} has no log-probabilities for people's texts. Run the same `generate` "
+                f"{name} has no log-probabilities for people's texts. Run the same `generate` "
                 "again with -r FILE, which adds them."
             )
         found |= beside_ratings(ratings, others).per_word
