@@ -1,9 +1,11 @@
 """Resampling by tiles, which very many units get, against theory and against the plain way."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
-from textgauge.stats import resampling
+from textgauge.stats import resampling, weighted_sums
 from textgauge.stats.resampling import Sample
 
 UNITS = 150
@@ -12,9 +14,9 @@ UNITS = 150
 @pytest.fixture
 def in_tiles(monkeypatch):
     def start():
-        monkeypatch.setattr(resampling, "_MOST_UNTILED", 100)
-        monkeypatch.setattr(resampling, "_TILE", 64)
-        monkeypatch.setattr(resampling, "_ROUNDS_A_PASS", 1500)
+        monkeypatch.setattr(weighted_sums, "_MOST_UNTILED", 100)
+        monkeypatch.setattr(weighted_sums, "_TILE", 64)
+        monkeypatch.setattr(weighted_sums, "_ROUNDS_A_PASS", 1500)
 
     return start
 
@@ -38,3 +40,35 @@ def test_p_values_agree(in_tiles):
     assert resampling.randomization(samples, pairs, 10_000, seed=1) == pytest.approx(
         plain, abs=0.025
     )
+
+
+def test_counts_of_any_size_and_fractions_are_summed_exactly():
+    rng, units = np.random.default_rng(0), 70_001
+    columns = [rng.integers(most + 1, size=units) for most in (1, 2048, 2049, 10**7)]
+    rows = np.stack([*columns, -columns[1], columns[1] / 4 + 2**-20], axis=1)
+    weights = rng.poisson(1, size=(5, units)).astype(np.uint8)
+    ((sums,),) = weighted_sums.weighted_sums(
+        [[rows]], 5, lambda these, tile: weights[:, tile.start : tile.stop], lambda done: None
+    )
+    assert np.array_equal(sums[0], weights.astype(float) @ rows)
+
+
+@pytest.mark.parametrize("tiled", [False, True])
+def test_progress_adds_up_and_a_round_leaves_only_its_scores(in_tiles, monkeypatch, tiled):
+    monkeypatch.setattr(weighted_sums, "BLOCK", 1 << 14)
+    if tiled:
+        in_tiles()
+    samples = [Sample(np.ones((2, UNITS, 30)), lambda totals: totals[..., 0])]
+
+    def peak(rounds):
+        steps = []
+        tracemalloc.start()
+        try:
+            resampling.bootstrap(samples, rounds, 0, steps.append)
+            resampling.randomization(samples, [(0, 1)], rounds, 0, steps.append)
+            assert sum(steps) == 2 * rounds * UNITS
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(9000) - peak(3000) < 6000 * 40

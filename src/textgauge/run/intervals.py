@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from textgauge.corpus import Corpus
+from textgauge.engine.progress import progress_bar
 from textgauge.metrics.base import Array, Metric
 from textgauge.run.notices import announce
 from textgauge.run.sampling import SAMPLES, SEED, Coverage, samples_of
@@ -31,10 +32,11 @@ class Intervals:
         metrics = {key: m for key, m in self.metrics.items() if not m.not_additive}
         systems = [(own, Coverage(self.corpus)) for own in self.statistics.values()]
         samples = samples_of(metrics, systems, "document")
+        units = samples[0].units
+        with progress_bar("Resampling", SAMPLES * units) as advance:
+            drawn = resampling.bootstrap(samples, SAMPLES, SEED, advance)
         return {
-            (system, key): resampling.interval(scores, samples[0].units)
-            for key, drawn in zip(
-                metrics, resampling.bootstrap(samples, SAMPLES, SEED), strict=True
-            )
-            for system, scores in zip(self.statistics, drawn, strict=True)
+            (system, key): resampling.interval(scores, units)
+            for key, own in zip(metrics, drawn, strict=True)
+            for system, scores in zip(self.statistics, own, strict=True)
         }

@@ -1,28 +1,24 @@
 """The bootstrap and the randomisation test, over additive statistics.
 
 A resample is a weighted sum of rows, so a block of rounds is one matrix product for all systems
-and metrics at once. The draws depend only on the seed and the number of units. Very many
-units are taken a tile at a time, so that their rows need not be in memory together.
+and metrics at once. The draws depend only on the seed and the number of units.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.spill import column_sums, release, row_blocks
+from textgauge.stats.weighted_sums import BLOCK, weighted_sums
 
 Array = NDArray[np.float64]
+#: Told how much more is done, of rounds x units in all.
+_Advance = Callable[[int], None]
 
-# Weights in one block of rounds: enough to keep the product efficient, and few enough to cache.
-_BLOCK = 1 << 19
-_LEAST_ROUNDS = 8
-# With more units than this, they are taken in tiles.
-_MOST_UNTILED = 1 << 16
-_TILE = 1 << 12
-_ROUNDS_A_PASS = 10_000
 # Two differences this close, relative to the scores, are one difference summed in two orders.
 _TIE = 1e-11
 
@@ -64,7 +60,9 @@ class Sample:
         return Sample(summed, self.score)
 
 
-def bootstrap(samples: Sequence[Sample], rounds: int, seed: int) -> list[Array]:
+def bootstrap(
+    samples: Sequence[Sample], rounds: int, seed: int, advance: _Advance = lambda done: None
+) -> list[Array]:
     """For each sample, a systems x rounds array of scores on units drawn with replacement."""
     units = samples[0].units
     generator = np.random.default_rng([seed, 0])
@@ -72,29 +70,47 @@ def bootstrap(samples: Sequence[Sample], rounds: int, seed: int) -> list[Array]:
     # How many of each round's draws are still to fall, in the tiles from this one on.
     left = np.full(rounds, units)
 
-    def counts(these: range, tile: range) -> Array:
+    def counts(these: range, tile: range) -> NDArray[Any]:
         size, width = len(these), len(tile)
         if width == units:
             drawn = generator.integers(units, size=(size, units))
             drawn += np.arange(size)[:, None] * units
-            return (
-                np.bincount(drawn.ravel(), minlength=size * units).reshape(size, -1).astype(float)
-            )
-        shares = generator.binomial(left[these], width / (units - tile.start))
-        left[these] -= shares
-        places = generator.integers(width, size=shares.sum(), dtype=np.uint16)
-        parts = np.split(places, shares.cumsum()[:-1])
-        return np.array([np.bincount(part, minlength=width) for part in parts], dtype=float)
+            return np.bincount(drawn.ravel(), minlength=size * units).reshape(size, -1)
+        pending = left[these.start : these.stop]
+        shares = generator.binomial(pending, width / (units - tile.start))
+        pending -= shares
+        return _scattered(shares, width, generator)
 
-    blocks = [
-        [sample.score(totals) for sample, totals in zip(samples, sums, strict=True)]
-        for sums in _weighted_sums(samples, rounds, counts)
-    ]
-    return [np.concatenate(own, axis=1) for own in zip(*blocks, strict=True)]
+    scores, done = [np.empty((len(sample.rows), rounds)) for sample in samples], 0
+    for sums in weighted_sums([sample.rows for sample in samples], rounds, counts, advance):
+        these = slice(done, done := done + sums[0].shape[1])
+        for own, sample, totals in zip(scores, samples, sums, strict=True):
+            own[:, these] = sample.score(totals)
+    return scores
+
+
+def _scattered(
+    draws: NDArray[np.int64], width: int, generator: np.random.Generator
+) -> NDArray[np.float32]:
+    """For each number of draws, how many of them fall on each of `width` units."""
+    total = draws.sum()
+    if width.bit_count() == 1:  # then bare bits are uniform, and cost a quarter as much
+        places = generator.bit_generator.random_raw(-(-total // 4)).view(np.uint16)[:total]
+        places &= width - 1
+    else:
+        places = generator.integers(width, size=total, dtype=np.uint16)
+    counts, one = np.zeros((len(draws), width), np.float32), np.float32(1)
+    for own, part in zip(counts, np.split(places, draws.cumsum()[:-1]), strict=True):
+        np.add.at(own, part, one)
+    return counts
 
 
 def randomization(
-    samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], rounds: int, seed: int
+    samples: Sequence[Sample],
+    pairs: Sequence[tuple[int, int]],
+    rounds: int,
+    seed: int,
+    advance: _Advance = lambda done: None,
 ) -> Array:
     """Two-sided p-values, as samples x pairs: each unit's two outputs swap with probability 1/2.
 
@@ -106,24 +122,22 @@ def randomization(
     exact = units < rounds.bit_length()
     generator = np.random.default_rng([seed, 1])
 
-    def swaps(these: range, tile: range) -> Array:
+    def swaps(these: range, tile: range) -> NDArray[Any]:
         if exact:  # every assignment but the observed one
-            return (
-                np.arange(these.start + 1, these.stop + 1)[:, None] >> np.arange(units) & 1
-            ) * 1.0
+            return np.arange(these.start + 1, these.stop + 1)[:, None] >> np.arange(units) & 1
         # Whole words, so that the draws do not depend on where a block ends.
         packed = generator.bit_generator.random_raw((len(these), -(-len(tile) // 64)))
-        return np.unpackbits(packed.view(np.uint8), axis=1, count=len(tile)).astype(float)
+        return np.unpackbits(packed.view(np.uint8), axis=1, count=len(tile))
 
     rounds = 2**units - 1 if exact else rounds
     first, second = np.array(pairs).T
     totals = [sample.totals[:, None] for sample in samples]
     observed = [sample.score(total) for sample, total in zip(samples, totals, strict=True)]
     extreme = np.zeros((len(samples), len(pairs)))
-    for sums in _weighted_sums(samples, rounds, swaps):
+    for sums in weighted_sums([sample.rows for sample in samples], rounds, swaps, advance):
         for i, (sample, swapped) in enumerate(zip(samples, sums, strict=True)):
             kept = totals[i] - swapped
-            step = max(1, _BLOCK // swapped[0].size)
+            step = max(1, BLOCK // swapped[0].size)
             for part in (slice(k, k + step) for k in range(0, len(pairs), step)):
                 a, b = first[part], second[part]
                 gap = sample.score(kept[a] + swapped[b]) - sample.score(kept[b] + swapped[a])
@@ -175,46 +189,3 @@ def _as_extreme(gaps: Array, first: Array, second: Array) -> NDArray[np.intp]:
     # Written so that an undefined gap counts as extreme, and can only raise p.
     count: NDArray[np.intp] = (~(np.abs(gaps) < np.abs(first - second) - slack)).sum(axis=-1)
     return count
-
-
-#: For some rounds and some units, a rounds x units array.
-_Weights = Callable[[range, range], Array]
-
-
-def _weighted_sums(
-    samples: Sequence[Sample], rounds: int, weights: _Weights
-) -> Iterator[list[Array]]:
-    """Block by block, a systems x rounds x k array for each sample."""
-    blocks = _whole_sums if samples[0].units <= _MOST_UNTILED else _tiled_sums
-    for sums in blocks(samples, rounds, weights):
-        yield [
-            own.reshape(len(own), len(sample.rows), -1).transpose(1, 0, 2)
-            for sample, own in zip(samples, sums, strict=True)
-        ]
-
-
-def _whole_sums(samples: Sequence[Sample], rounds: int, weights: _Weights) -> Iterator[list[Array]]:
-    units = range(samples[0].units)
-    flat = [np.ascontiguousarray(np.hstack(list(sample.rows))) for sample in samples]
-    widest = max(len(units), *(matrix.shape[1] for matrix in flat))
-    for these in _ranges(range(rounds), max(_LEAST_ROUNDS, _BLOCK // widest)):
-        block = weights(these, units)
-        yield [block @ matrix for matrix in flat]
-
-
-def _tiled_sums(samples: Sequence[Sample], rounds: int, weights: _Weights) -> Iterator[list[Array]]:
-    arrays = [rows for sample in samples for rows in sample.rows]
-    ends = np.cumsum([len(sample.rows) * sample.rows[0].shape[1] for sample in samples])
-    for batch in _ranges(range(rounds), _ROUNDS_A_PASS):
-        sums = np.zeros((len(batch), ends[-1]))
-        tiles = _ranges(range(samples[0].units), _TILE)
-        for tile, *parts in zip(tiles, *(row_blocks(own, _TILE) for own in arrays), strict=True):
-            matrix = np.hstack(parts)
-            for these in _ranges(batch, _BLOCK // _TILE):
-                start = these.start - batch.start
-                sums[start : start + len(these)] += weights(these, tile) @ matrix
-        yield np.split(sums, ends[:-1], axis=1)
-
-
-def _ranges(whole: range, step: int) -> Iterator[range]:
-    return (whole[start : start + step] for start in range(0, len(whole), step))

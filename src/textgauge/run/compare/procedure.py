@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from textgauge.engine.measuring import measure
+from textgauge.engine.progress import progress_bar
 from textgauge.errors import counted, listed
 from textgauge.metrics.base import Array
 from textgauge.run.compare.comparison import Comparison
@@ -56,6 +57,19 @@ def _why_no_test(scored: Scored, key: str) -> str | None:
         return "Some of its scores are undefined or infinite."
     reason = scored.metrics[key].not_additive
     return reason and f"It is not a sum over segments: {reason}."
+
+
+def _rounds(
+    samples: Sequence[resampling.Sample], pairs: Sequence[tuple[int, int]], settings: Settings
+) -> tuple[list[Array], Array | None]:
+    """The bootstrap's scores, and the randomisation test's p-values if it is to be run."""
+    rounds, seed = settings.samples, settings.seed
+    swaps = bool(pairs) and settings.test == "randomization"
+    with progress_bar("Resampling", (1 + swaps) * rounds * samples[0].units) as advance:
+        drawn = resampling.bootstrap(samples, rounds, seed, advance)
+        if not swaps:
+            return drawn, None
+        return drawn, resampling.randomization(samples, pairs, rounds, seed, advance)
 
 
 class _Procedure:
@@ -135,10 +149,7 @@ class _Procedure:
         systems = list(zip(statistics, aligned.values(), strict=True))
         samples = samples_of(self.additive, systems, settings.unit)
         indices = [(names.index(a), names.index(b)) for a, b in pairs]
-        drawn = resampling.bootstrap(samples, settings.samples, settings.seed)
-        swapped: Array | None = None
-        if pairs and settings.test == "randomization":
-            swapped = resampling.randomization(samples, indices, settings.samples, settings.seed)
+        drawn, swapped = _rounds(samples, indices, settings)
 
         for m, key in enumerate(self.additive):
             observed = samples[m].observed()
