@@ -83,6 +83,17 @@ def test_format_1_opens():
     found = tg.study_results(Path(__file__).with_name("format-1.json"))
     assert [s.system for s in found.standings("ranking")] == ["good", "+fair", "poor"]
     assert [rater.excluded for rater in found.raters] == [None, None, None, "contrary"]
+    means = {name: [round(s.mean, 2) for s in found.standings(name)] for name in found.ratings}
+    assert means == {
+        "fluency": [4.33, 3.17, 1.33],
+        "redundancy": [9.33, 41.33, 72],
+        "choice": [0.83, 0.5, 0.17],
+        "extremes": [1, 0.5, 0],
+        "ranking": [1, 0.5, 0],
+        "mqm": [-0.07, -5.03, -10.07],
+        "esa": [89.33, 59.67, 29.33],
+        "pyramid": [0.92, 0.58, 0.17],
+    }
 
 
 @pytest.mark.parametrize(
