@@ -75,7 +75,7 @@ def test_every_kind_of_model_has_a_stored_folder():
     kinds = set(train.list_commands(click.Context(train))) - {"bleurt-pairs", "bleurt-signals"}
     assert {path.name for path in TESTS.glob(f"models/format-{folder.VERSION}/*")} == kinds
     for path in TESTS.glob("models/format-*/*"):
-        assert folder.open_model(path, path.name).card["results"]
+        assert folder.open_model(path, path.name).card.keys() >= {"results", "warnings"}
 
 
 def test_a_run_of_format_1_gives_the_scores_and_differences_that_it_gave():
