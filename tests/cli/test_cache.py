@@ -49,3 +49,10 @@ def test_a_cache_that_does_not_exist_is_empty_and_is_not_made(cli, resuming):
     assert cli("cache", "-f", "json").json["files"] == 0
     assert cli("cache", "clear").status == 0
     assert not resuming.exists()
+
+
+@pytest.mark.parametrize("guess", ["--clear", "purge", "info"])
+def test_a_guess_leads_to_the_right_form(cli, guess):
+    found = cli("cache", guess)
+    assert found.status == 2
+    assert "`textgauge cache clear` empties it" in found.err

@@ -164,3 +164,22 @@ def test_bleurts_signals(cli, client, worker, write, home):
     assert cli(*command, outputs[1], "--cluster", client.scheduler.address).status == 0
     assert outputs[0].read_text() == outputs[1].read_text()
     assert any(path.parent.name == "t5" for path in received(worker))
+
+
+def test_work_from_other_libraries_is_flagged_and_not_kept(client, worker, resuming, monkeypatch):
+    monkeypatch.setattr("textgauge.engine.cluster.supply.library_versions", lambda: {"torch": "0"})
+    found = tg.score(ENGLISH, ENGLISH, "bertscore:model=encoder,layer=1", cluster=client)
+    assert sum("and this machine has 0, so" in text for text in found.warnings) == 1
+    assert not resuming.exists()
+
+
+def test_a_networks_chunk_is_not_divided_among_workers(client, worker, monkeypatch):
+    """Its scores would move with the batches: by up to 0.005 in int8."""
+    from textgauge.engine.cluster import job
+    from textgauge.engine.cluster.connection import Connection
+
+    monkeypatch.setattr(Connection, "workers", lambda self, anew=False: [*client.nthreads()] * 3)
+    sent, start = [], job._Job.start
+    monkeypatch.setattr(job._Job, "start", lambda *given: sent.append(given[1]) or start(*given))
+    tg.score(ENGLISH, ENGLISH, ["bertscore:model=encoder,layer=1", "chrf"], cluster=client)
+    assert [len(task[0]) for task in sent if task] == [6, 2, 2, 2]

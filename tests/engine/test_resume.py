@@ -1,5 +1,6 @@
 """Scoring that is stopped goes on, and never from stale work."""
 
+import functools
 import json
 import os
 import shutil
@@ -14,8 +15,9 @@ import textgauge as tg
 from tests.metrics.test_contract import ENGLISH, OPTIONS, damaged, inputs
 from tests.support.dask_cluster import ROOT
 from tests.support.encoders import tiny
-from textgauge.engine import compute
+from textgauge.engine import compute, pieces
 from textgauge.metrics.embedding.bertscore import BertScore
+from textgauge.reranking import procedure
 
 pytestmark = pytest.mark.usefixtures("resuming")
 
@@ -74,6 +76,25 @@ def start(fate, command, seed):
     )
 
 
+@functools.cache
+def remembered(text):
+    return text
+
+
+def interrupt(patch, module, name, after):
+    """Ctrl-C comes after this many calls of a function. Gives the list of those that ended."""
+    calls, real = [], getattr(module, name)
+
+    def counted(*arguments, **options):
+        if len(calls) == after:
+            raise KeyboardInterrupt
+        calls.append(real(*arguments, **options))
+        return calls[-1]
+
+    patch.setattr(module, name, counted)
+    return calls
+
+
 def kept(cache):
     return list(cache.glob("chunks/scores/*"))
 
@@ -93,7 +114,10 @@ def test_a_stopped_command_resumes(fate, command, cli, resuming, computed, monke
     assert "note: blend resumes from finished chunks" in resumed.err
     monkeypatch.setenv("TEXTGAUGE_RESUME_MB", "0")
     assert resumed.json == cli(*command).json
-    assert fate != "full" or json.loads(out) == resumed.json
+    if fate == "full":
+        finished = json.loads(out)
+        assert "could not be kept" in finished["warnings"].pop()
+        assert finished == resumed.json
 
 
 def test_two_processes_share_the_cache(command, resuming):
@@ -191,4 +215,55 @@ def test_cheap_metrics_and_other_peoples_code_are_not_kept(encoder, resuming, tm
     model = tmp_path / "encoder"
     own = [Mine(model=model, layer=1), tg.metric("yisi", model=model, tokenize=lambda text: text)]
     tg.score(OUTPUTS, ENGLISH, ["bleu", "cider", "meteor", *own])
+    tg.score(OUTPUTS, ENGLISH, tg.metric("yisi", model=model, tokenize=remembered))
     assert not kept(resuming)
+
+
+def test_a_larger_model_is_kept_in_pieces_that_resume(encoder, computed, monkeypatch, tmp_path):
+    monkeypatch.setattr(BertScore, "chunk_characters", 2000)
+    systems = {"a": OUTPUTS, "b": ENGLISH[::-1]}
+
+    def segments():
+        computed.clear()
+        run = tg.evaluate(systems, ENGLISH, encoder)
+        return [value for name in systems for value in run[name]["bertscore"].segments]
+
+    whole = segments()
+    assert computed == [len(ENGLISH)]
+
+    size = (tmp_path / "encoder/model.safetensors").stat().st_size
+    monkeypatch.setattr(pieces, "_SMALL_MODEL", size // 8)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        interrupt(patch, compute, "fitted_statistics", after=2)
+        segments()
+    finished = sum(computed)
+    assert segments() == pytest.approx(whole, abs=1e-6)
+    assert 0 < sum(computed) == len(ENGLISH) - finished
+
+
+def test_reranking_resumes_and_never_from_other_settings(encoder, monkeypatch):
+    groups = [list(own) for own in zip(ENGLISH, ["", *OUTPUTS[1:]], ENGLISH[::-1], strict=True)]
+    mix = {f"{encoder},idf=true": 1, "ter": 0.01}
+
+    def rerank(*arguments, **options):
+        with monkeypatch.context() as patch:
+            calls = interrupt(patch, procedure, "select", after=options.pop("after", None))
+            return tg.rerank(*arguments, **options).to_dict(), len(calls)
+
+    with pytest.raises(KeyboardInterrupt):
+        rerank(groups, mix, after=4)
+    resumed, calls = rerank(groups, mix)
+    assert calls == 2
+    assert rerank(groups, mix | {"ter": 0.02})[1] == 6
+    assert rerank(groups, mix, include_self=False)[1] == 6
+    assert rerank(groups, mix, weights=[[1, 2, 3]] * 6)[1] == 6
+    assert rerank([*groups[:5], ["the", "a", "the cat"]], mix)[1] == 6  # the IDF moves
+    monkeypatch.setenv("TEXTGAUGE_RESUME_MB", "0")
+    assert rerank(groups, mix) == (resumed, 6)
+
+
+def test_a_cache_that_cannot_be_written_is_a_warning_of_each_result(resuming):
+    resuming.touch()
+    groups = list(zip(OUTPUTS, ENGLISH, ENGLISH[::-1], strict=True))
+    for result in tg.score(OUTPUTS, ENGLISH, BLEND), tg.rerank(groups, BLEND):
+        assert sum("could not be kept" in text for text in result.warnings) == 1

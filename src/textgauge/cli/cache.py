@@ -1,17 +1,35 @@
 """`textgauge cache`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Final
 
 import click
 
 from textgauge.cli.output import emit, format_option
-from textgauge.errors import counted
+from textgauge.errors import counted, quoted
 from textgauge.io.cache import cache_folder
 from textgauge.io.cache_contents import KINDS, Kind
 from textgauge.results import JSON_FORMAT, Cell, Column, Table
 
+_FORMS: Final = "`textgauge cache` shows the cache, and `textgauge cache clear` empties it."
 
-@click.group(invoke_without_command=True)
+
+class _Guiding(click.Group):
+    """Other tools have `--clear`, `purge` or `info`, and a guess should lead to the right form."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            raise click.UsageError(f"{error.format_message()} {_FORMS}", ctx) from None
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {quoted(cmd_name)}. {_FORMS}")
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_Guiding, invoke_without_command=True)
 @format_option
 @click.pass_context
 def cache(context: click.Context, format: str) -> None:

@@ -63,12 +63,15 @@ def _contents(value: Any) -> Iterator[str]:
     elif dataclasses.is_dataclass(value) and type(value).__reduce__ is object.__reduce__:
         # Not its attributes, among which are properties that may or may not have been read.
         yield from _words([getattr(value, field.name) for field in dataclasses.fields(value)])
+    elif isinstance(parts := value.__reduce_ex__(pickle.DEFAULT_PROTOCOL), str):
+        # Only a name, as of a compiled function, or one that `functools.cache` has wrapped.
+        yield _code_name(value)
     else:
-        yield from _words(value.__reduce_ex__(pickle.DEFAULT_PROTOCOL))
+        yield from _words(parts)
 
 
-def _code_name(code: type | FunctionType) -> str:
-    package = code.__module__.partition(".")[0]
+def _code_name(code: Any) -> str:
+    package = str(getattr(code, "__module__", None)).partition(".")[0]
     is_known = package == "textgauge" or package in sys.stdlib_module_names
     if not is_known or "<" in code.__qualname__:
         raise _Opaque

@@ -40,14 +40,14 @@ def _measure_together(
     metrics = [metric.fit(corpus, threads) for metric in metrics]
     parts = [Growing(len(corpus)) for _ in metrics]
     chunks = corpus.chunks(metrics[0].chunk_characters)
-    for chunk, found in chunk_statistics(metrics, chunks, threads):
+    shared: list[str] = []
+    for found in chunk_statistics(metrics, chunks, threads, advance, shared):
         for own, rows in zip(parts, found, strict=True):
             own.add(rows)
-        advance(len(metrics) * len(chunk) * len(chunk.systems))
     for metric, own in zip(metrics, parts, strict=True):
         statistics = own.whole()
         systems = zip(statistics, corpus.systems.values(), strict=True)
         summaries = [metric.summarize(rows, hypotheses) for rows, hypotheses in systems]
-        warnings = list(metric.warnings(corpus, statistics))
+        warnings = [*metric.warnings(corpus, statistics), *shared]
         release(statistics)
         yield Measured(statistics, summaries, warnings)

@@ -1,66 +1,81 @@
-"""Keeps the statistics of metrics that run a model, so that stopped scoring goes on."""
+"""Keeps what metrics that run a model have computed, so that a stopped job goes on."""
 
-import json
-import logging
-from functools import cache
-from typing import Self
+import io
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textgauge.corpus import Corpus
 from textgauge.engine.fingerprint import fingerprint
+from textgauge.engine.spread import cluster_warnings
 from textgauge.errors import InputError
 from textgauge.io.finished import FinishedChunks, resume_limit
-from textgauge.io.resources import noting
-from textgauge.metrics.base import Array, Metric
+from textgauge.io.resources import Resource, noting
+from textgauge.metrics.base import Metric
 
 
-class KeptRows:
-    """Keyed on a chunk's content and on the metric's options, revision and fitted state.
+def models_of(metric: Metric) -> list[Resource]:
+    """The models and parsers that it reads, which pinning finds."""
+    with noting() as used:
+        metric.pinned()
+    return [own for own in used.values() if own.kind != "data"]
+
+
+class Kept:
+    """Arrays, keyed on a chunk's content and on the metrics' options, revisions and fitted state.
 
     A metric draws its warnings and details from its rows, so those come back with them.
     """
 
-    def __init__(self, pinned: Metric, chunks: FinishedChunks) -> None:
-        self._metric, self._chunks = pinned, chunks
+    def __init__(self, pinned: Sequence[Metric], chunks: FinishedChunks) -> None:
+        self._metrics, self._chunks = pinned, chunks
 
     @classmethod
-    def of(cls, metric: Metric) -> Self | None:
-        """None for a metric that is quick anyway, or that runs code from outside textgauge."""
-        with noting() as used:
-            pinned = metric.pinned()
-        models = sorted(str(own.path) for own in used.values() if own.kind != "data")
-        if not (models and resume_limit() and (state := fingerprint(pinned))):
-            return None
-        # A BLEURT's folder may state its length in its name alone.
-        return cls(pinned, FinishedChunks("scores", [pinned.signature, state, models]))
+    def of(cls, metrics: Sequence[Metric], use: object = None) -> Self | None:
+        """None for metrics that are quick anyway, or that run code from outside textgauge.
 
-    def read(self, chunk: Corpus) -> Array | None:
+        `use` is whatever else the arrays depend on.
+        """
+        # A BLEURT's folder may state its length in its name alone.
+        models = sorted(str(model.path) for metric in metrics for model in models_of(metric))
+        if not (models and resume_limit()):
+            return None
+        pinned = [metric.pinned() for metric in metrics]
+        if (state := fingerprint((pinned, use))) is None:
+            return None
+        return cls(pinned, FinishedChunks("scores", [state, models]))
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._chunks.warnings
+
+    def read(self, chunk: object) -> list[NDArray[Any]] | None:
         content = fingerprint(chunk)
         if content is None or (parts := self._chunks.read(self._chunks.key(content))) is None:
             return None
-        self._chunks.announce(self._metric.name)
-        return np.frombuffer(parts[1], "<f8").reshape(json.loads(parts[0])).astype(np.float64)
+        self._chunks.announce(" with ".join(metric.name for metric in self._metrics))
+        return [np.load(io.BytesIO(part)) for part in parts]
 
-    def write(self, chunk: Corpus, rows: Array) -> None:
-        self._check_unchanged()
-        if (content := fingerprint(chunk)) is not None:
-            parts = [json.dumps(rows.shape).encode(), rows.astype("<f8").tobytes()]
-            self._chunks.write(self._chunks.key(content), parts)
-            for warning in self._chunks.warnings:
-                _warn_once(warning)
-
-    def _check_unchanged(self) -> None:
-        """Some metrics look their model up for each chunk, and would follow a replaced one."""
-        try:
-            self._metric.pinned()
-        except InputError as error:
-            raise InputError(
-                f"The files or the model of {self._metric.name} changed while it was scoring. Run "
-                "it again once they are settled."
-            ) from error
+    def write(self, chunk: object, arrays: Sequence[NDArray[Any]]) -> None:
+        """What workers with other libraries computed must not pass for this machine's work."""
+        for metric in self._metrics:
+            _check_unchanged(metric)
+        if not cluster_warnings() and (content := fingerprint(chunk)) is not None:
+            self._chunks.write(self._chunks.key(content), list(map(_as_bytes, arrays)))
 
 
-@cache
-def _warn_once(warning: str) -> None:
-    logging.getLogger("textgauge").warning("%s", warning)
+def _as_bytes(array: NDArray[Any]) -> bytes:
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _check_unchanged(metric: Metric) -> None:
+    """Some metrics look their model up for each chunk, and would follow a replaced one."""
+    try:
+        metric.pinned()
+    except InputError as error:
+        raise InputError(
+            f"The files or the model of {metric.name} changed while it was scoring. Run it again "
+            "once they are settled."
+        ) from error

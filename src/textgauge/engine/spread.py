@@ -65,10 +65,13 @@ def _workers_devices() -> Sequence[Device]:
     return found
 
 
-def divided(chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, list[slice]]]:
-    """Each chunk and its parts: one, unless there are too few chunks to occupy every worker."""
+def divided(chunks: Iterable[Chunk], *, whole: bool) -> Iterator[tuple[Chunk, list[slice]]]:
+    """Each chunk and its parts: one, unless there are too few chunks to occupy every worker.
+
+    A network's chunks stay `whole`, since its results move a little with its batches.
+    """
     connection, rest = _CURRENT.get(), iter(chunks)
-    workers = 1 if connection is None else max(1, len(connection.workers()))
+    workers = 1 if whole or connection is None else max(1, len(connection.workers()))
     first = deque(islice(rest, workers))
     parts = -(-workers // max(1, len(first)))
     for chunk in chain((first.popleft() for _ in range(len(first))), rest):
@@ -89,3 +92,9 @@ def spread(
     from textgauge.engine.cluster.job import run_job
 
     return run_job(connection, work, groups)
+
+
+def cluster_warnings() -> list[str]:
+    """The ways in which the workers have so far been found to differ from this machine."""
+    connection = _CURRENT.get()
+    return [] if connection is None else list(connection.differences.values())

@@ -43,7 +43,7 @@ class Kind:
 
 
 KINDS: Final = (
-    Kind("scores", "finished chunks of model-based metrics", f"{FOLDER}/scores", KEY),
+    Kind("scores", "finished chunks of scoring and reranking", f"{FOLDER}/scores", KEY),
     Kind("generate", "finished outputs of generate and sweep", f"{FOLDER}/generate", KEY),
     Kind("bleurt", "finished blocks of BLEURT's pairs and signals", f"{FOLDER}/bleurt", KEY),
     Kind("vectors", "files of word vectors, parsed", "", rf"vectors-\d+-{KEY}"),

@@ -77,6 +77,8 @@ class FinishedChunks:
         self._written.add(key)
         failure = write_entry(self._folder / key, [key.encode(), *parts])
         if failure and not self.warnings:
+            # The warning comes with the result, which may be hours away.
+            logging.getLogger("textgauge").info("The cache cannot be written (%s).", failure)
             self.warnings.append(
                 f"Finished work could not be kept in {cache_folder()} ({failure}), so a run that "
                 "is stopped does it again. Set TEXTGAUGE_CACHE to a folder with room."

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import starmap
+from typing import Final
 
 from textgauge.corpus import Corpus, Trait
 from textgauge.engine.compute import signatures
+from textgauge.engine.pieces import Pieces
 from textgauge.engine.progress import progress_bar
-from textgauge.engine.spread import Work, divided, spread
+from textgauge.engine.resume import Kept
+from textgauge.engine.spread import Work, cluster_warnings, divided, spread
 from textgauge.errors import InputError
 from textgauge.io.candidates import Candidates
 from textgauge.metrics.mix import Term, formula
@@ -20,6 +23,9 @@ from textgauge.reranking.selection import Selection, reads_references, select
 from textgauge.reranking.weighing import Weights, pool_of
 from textgauge.run.notices import announce
 from textgauge.threads import thread_count
+
+#: A chunk counts each text twice, and is not sorted by length, so a small one is mostly padding.
+_PIECES_IN_A_CHUNK: Final = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +46,7 @@ def rerank_candidates(given: Candidates, rule: Rule, threads: int | None) -> Rer
     terms = [replace(t, metric=t.metric.settled([whole]).pinned()) for t in rule.terms]
     _check(terms, rule, given, whole)
     terms = [_fitted(term, pool, whole, threads) for term in terms]
-    found = _select_all(terms, pool, rule.aggregate, threads)
+    found, faults = _select_all(terms, pool, rule.aggregate, threads)
 
     indices, utilities = [], []
     for group, own, choice in zip(given.groups, found.utilities, found.choices, strict=True):
@@ -50,7 +56,7 @@ def rerank_candidates(given: Candidates, rule: Rule, threads: int | None) -> Rer
     chosen = [group[k] for group, k in zip(given.groups, indices, strict=True)]
     origins = [one.origin for one in chosen if one.origin is not None]
     warnings = [*whole.warnings, *_cautions(terms, rule, given), *_normal_forms(terms, pool)]
-    warnings += _of_metrics(terms, pool, found)
+    warnings += [*_of_metrics(terms, pool, found), *faults]
     return Reranked(
         texts=[one.text for one in chosen],
         indices=indices,
@@ -100,22 +106,35 @@ def _fitted(term: Term, pool: Pool, whole: Corpus, threads: int) -> Term:
     return replace(term, metric=metric)
 
 
-def _select_all(terms: Sequence[Term], pool: Pool, aggregate: bool, threads: int) -> Selection:
+def _select_all(
+    terms: Sequence[Term], pool: Pool, aggregate: bool, threads: int
+) -> tuple[Selection, list[str]]:
+    """With the warnings of the cache and the cluster."""
+    metrics = [term.metric for term in terms]
+    store = Kept.of(metrics, ("rerank", aggregate, [(t.key, t.weight) for t in terms]))
+
     def run(chunk: Pool, threads: int) -> Selection:
         return select(terms, chunk, aggregate=aggregate, threads=threads)
 
-    def tasks(chunk: Pool, parts: list[slice]) -> tuple[int, list[Pool]]:
+    def plan(chunk: Pool, parts: list[slice]) -> tuple[tuple[Pool, Selection | None], list[Pool]]:
+        if store and (kept := store.read(chunk)):
+            return (chunk, Selection.from_arrays(kept, chunk)), []
         segments = range(len(chunk))
-        return len(chunk), [chunk.select(segments[p]) for p in parts] if parts[1:] else [chunk]
+        return (chunk, None), [chunk.select(segments[p]) for p in parts] if parts[1:] else [chunk]
 
-    work = Work(run, partial(signatures, [term.metric for term in terms]))
-    chunks = pool.chunks(min(term.metric.chunk_characters for term in terms))
+    size = min(metric.chunk_characters for metric in metrics)
+    if pieces := Pieces.of(metrics):
+        size = min(size, _PIECES_IN_A_CHUNK * pieces.characters)
+    work = Work(run, partial(signatures, metrics))
+    tasks = starmap(plan, divided(pool.chunks(size), whole=pieces is not None))
     found: list[Selection] = []
     with progress_bar("Reranking", len(pool)) as advance:
-        for size, parts in spread(work, starmap(tasks, divided(chunks)), threads):
-            found += parts
-            advance(size)
-    return Selection.joined(found)
+        for (chunk, kept), parts in spread(work, tasks, threads):
+            found.append(kept or Selection.joined(parts))
+            if store and not kept:
+                store.write(chunk, found[-1].arrays())
+            advance(len(chunk))
+    return Selection.joined(found), [*(store.warnings if store else ()), *cluster_warnings()]
 
 
 def _cautions(terms: Sequence[Term], rule: Rule, given: Candidates) -> Iterator[str]:

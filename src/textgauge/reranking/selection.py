@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final, Self
+from typing import Any, Final, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textgauge.engine.compute import fitted_statistics
 from textgauge.metrics.base import Array, Metric
@@ -35,6 +36,17 @@ class Selection:
             [np.concatenate(own, axis=1) for own in by_term],
             {key for part in parts for key in part.undefined},
         )
+
+    def arrays(self) -> list[NDArray[Any]]:
+        """For keeping. `from_arrays` takes them back, with the pool that was chosen from."""
+        keys = np.array(sorted(self.undefined), dtype=str)
+        return [np.concatenate(self.utilities), np.array(self.choices), keys, *self.statistics]
+
+    @classmethod
+    def from_arrays(cls, arrays: Sequence[NDArray[Any]], pool: Pool) -> Self:
+        total, choices, keys, *statistics = arrays
+        utilities = np.split(total, pool.candidates.offsets[1:-1])
+        return cls(utilities, choices.tolist(), statistics, set(keys.tolist()))
 
 
 def reads_references(metric: Metric) -> bool:

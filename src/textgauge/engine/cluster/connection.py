@@ -24,8 +24,8 @@ class Connection:
         self.address: str = client.scheduler.address
         #: Closes the jobs that their callers have left unfinished.
         self.jobs = ExitStack()
-        #: The libraries, with their versions, in which some worker has been found to differ.
-        self.other_libraries: set[tuple[str, str]] = set()
+        #: A warning for each library and version in which some worker differs from this machine.
+        self.differences: dict[tuple[str, str], str] = {}
         self._check = check
         self._workers: list[str] = []
         self._counted = -float("inf")

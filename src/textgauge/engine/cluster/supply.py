@@ -78,11 +78,12 @@ class Supply:
 
     def _compare(self, address: str, theirs: Mapping[str, str]) -> None:
         for name, own in library_versions().items():
-            found = name, theirs.get(name, own)
-            if found[1] != own and found not in self._connection.other_libraries:
-                self._connection.other_libraries.add(found)
-                logging.getLogger("textgauge").warning(
-                    "The worker %s has %s %s, and this machine has %s, so scores may differ from "
-                    "those made here. Install the same everywhere.",
-                    *(address, *found, own),
+            if (other := theirs.get(name, own)) != own:
+                # The warning comes with the result, which may be hours away.
+                logging.getLogger("textgauge").info("A worker has another version of %s.", name)
+                self._connection.differences.setdefault(
+                    (name, other),
+                    f"The worker {address} has {name} {other}, and this machine has {own}, so "
+                    "scores may differ from those made here, and no finished chunk is kept. "
+                    "Install the same everywhere.",
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Final, TypeVar
 
 from textgauge.engine.progress import progress_bar
-from textgauge.engine.spread import Work, divided, spread
+from textgauge.engine.spread import Work, cluster_warnings, spread
 from textgauge.io.finished import FinishedChunks
 
 T = TypeVar("T")
@@ -25,19 +25,20 @@ def in_blocks(
     finished = FinishedChunks("bleurt", [description, recipe])
 
     def planned() -> Iterator[tuple[tuple[str, list[bytes] | None], list[Sequence[T]]]]:
-        blocks = (items[start : start + BLOCK] for start in range(0, len(items), BLOCK))
-        for block, parts in divided(blocks):
+        for start in range(0, len(items), BLOCK):
+            block = items[start : start + BLOCK]
             kept = finished.read(key := finished.key(block))
             finished.announce(description)
-            yield (key, kept), [block[part] for part in parts if kept is None]
+            yield (key, kept), [block] if kept is None else []
 
     results: list[Any] = []
     with progress_bar(description, len(items)) as advance:
         for (key, kept), parts in spread(work, planned(), threads):
             if kept is None:
-                kept = [json.dumps([result for part in parts for result in part]).encode()]
-                finished.write(key, kept)
+                kept = [json.dumps(list(parts[0])).encode()]
+                if not cluster_warnings():
+                    finished.write(key, kept)
             results += (found := json.loads(kept[0]))
             advance(len(found))
-    warnings += finished.warnings
+    warnings += [text for text in (*finished.warnings, *cluster_warnings()) if text not in warnings]
     return results
