@@ -60,10 +60,11 @@ class SpooledTexts(Spooled[str]):
         self._traits, self.characters = bytearray(), 0
         super().__init__(texts)
 
-    def _note(self, block: tuple[str, ...]) -> None:
+    def _write(self, block: tuple[str, ...]) -> int:
         traits, characters = _native.survey(block, LONGEST_TEXT)
         self._traits += traits.tobytes()
         self.characters += characters
+        return super()._write(block)
 
     def having(self, traits: int) -> NDArray[np.intp]:
         return np.flatnonzero(np.frombuffer(self._traits, np.uint8) & traits)
@@ -199,13 +200,13 @@ class Corpus:
             characters += self.references.texts.characters
         step = max(1, min(budget * len(self) // max(1, characters), _MOST_IN_A_CHUNK))
         if step >= len(self):
-            yield self.in_memory()
+            yield self._in_memory()
             return
         for start in range(0, len(self), step):
             yield self.select(slice(start, min(start + step, len(self))))
 
-    def in_memory(self) -> Self:
-        """This corpus with no spooled column, for work that reads it out of order."""
+    def _in_memory(self) -> Self:
+        """Itself if no column is spooled, since a metric may know its texts from fitting."""
         families = (self.systems, self.unit_labels, self.tags, *self.ratings.values())
         columns = chain(
             *(own.values() for own in (*families, *self.outside_scores.values())),

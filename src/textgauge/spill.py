@@ -21,11 +21,14 @@ class Growing:
 
     def __init__(self, segments: int) -> None:
         self.segments, self._filled = segments, 0
+        self._shape = 0, 0, segments
         self._parts: list[Array] = []
         self._file: IO[bytes] | None = None
 
     def add(self, rows: Array) -> None:
         systems, count, width = rows.shape
+        if self._filled and self._shape != (systems, width, self.segments):
+            raise ValueError(f"A chunk has {width} statistics, and others had {self._shape[1]}.")
         self._shape = systems, width, self.segments
         if 8 * systems * width * self.segments <= IN_MEMORY:
             self._parts.append(rows)

@@ -8,6 +8,7 @@ import marshal
 import operator
 import threading
 import weakref
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -29,6 +30,7 @@ _BLOCK_BYTES = 1 << 17
 _BLOCK_ITEMS = 1024
 # Up to here a scratch file stays in memory, so that hundreds of tags open no file each.
 _SMALL = 1 << 18
+_OPEN_FILES = 10_240  # the most that macOS grants
 
 
 def scratch_file(owner: object) -> IO[bytes]:
@@ -43,6 +45,17 @@ def scratch_file(owner: object) -> IO[bytes]:
 def _discard(file: IO[bytes]) -> None:
     with suppress(OSError):  # closing writes again what a full disk has refused
         file.close()
+
+
+def allow_many_files() -> None:
+    """Each large column of each system is an open file, and a shell may allow only 256 of those."""
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such limit to raise
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 class NoRoomError(OSError):
@@ -72,21 +85,22 @@ class Spooled(Sequence[T]):
     def __init__(self, items: Iterable[T]) -> None:
         self._file, self._lock = scratch_file(self), threading.Lock()
         #: Where each block starts: among the items, and in the file.
-        self._starts, self._positions = [0], [0]
+        self._starts, self._positions = array("q", [0]), array("q", [0])
         self._latest: tuple[int, tuple[T, ...]] = 0, ()
         source, count = iter(items), 1
         while block := tuple(islice(source, count)):
-            content = marshal.dumps(cast(Any, block))
-            with writing_scratch():
-                self._file.write(content)
-                self._file.flush()
-            self._starts.append(self._starts[-1] + len(block))
-            self._positions.append(self._positions[-1] + len(content))
-            self._note(block)
-            count = max(1, min(2 * count, _BLOCK_ITEMS, count * _BLOCK_BYTES // len(content)))
+            size = self._write(block)
+            count = max(1, min(2 * count, _BLOCK_ITEMS, count * _BLOCK_BYTES // size))
 
-    def _note(self, block: tuple[T, ...]) -> None:
-        """A subclass sees each block here as it is written."""
+    def _write(self, block: tuple[T, ...]) -> int:
+        """Add a block, and give its size in bytes."""
+        content = marshal.dumps(cast(Any, block))
+        with writing_scratch():
+            self._file.write(content)
+            self._file.flush()
+        self._starts.append(self._starts[-1] + len(block))
+        self._positions.append(self._positions[-1] + len(content))
+        return len(content)
 
     def _block(self, number: int) -> tuple[T, ...]:
         start, stop = self._positions[number : number + 2]
@@ -159,6 +173,15 @@ def gathered(pieces: Iterable[AnyStr]) -> Sequence[AnyStr]:
         if (size := size + len(piece)) > IN_MEMORY:
             return Spooled(chain(held, source))
     return held
+
+
+def columns_of(rows: Spooled[dict[str, Any]], names: Iterable[str]) -> dict[str, Spooled[Any]]:
+    """Each of these fields, with None where a row lacks it, in one pass over the rows."""
+    columns = {name: Spooled[Any](()) for name in names}
+    for block in rows.blocks():
+        for name, column in columns.items():
+            column._write(tuple([row.get(name) for row in block]))
+    return columns
 
 
 def blocks_of(items: Sequence[T]) -> Iterable[Sequence[T]]:

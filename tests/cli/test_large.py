@@ -154,9 +154,10 @@ def test_a_file_reads_the_same_wherever_its_blocks_end(tmp_path_factory, file, b
 
     def outcome():
         try:
-            corpora = read_inputs(Inputs(hypotheses=(str(path),)))
+            corpora = read_inputs(Inputs(hypotheses=(str(path),)), spooled=True)
         except tg.InputError as error:
             return str(error)
+        corpora = [corpus.select(slice(0, len(corpus))) for corpus in corpora]
         return [vars(c) | {"references": c.references and list(c.references)} for c in corpora]
 
     with tiny_chunks(block_bytes):
@@ -191,9 +192,68 @@ def test_a_full_disk_names_the_folder(cli, inputs, monkeypatch):
 
 
 def test_a_sheet_is_not_cut_short(cli, inputs, tmp_path, monkeypatch):
+    run, export = tmp_path / "run.tg", ("--export", tmp_path / "a.xlsx")
     monkeypatch.setattr(files, "MOST_SHEET_ROWS", 59)
-    refusal = cli("score", *inputs, "--segments", "--export", tmp_path / "a.xlsx").refusal
-    assert "60 rows, over the limit of 59" in refusal
+    assert cli("score", *inputs, *export, "-o", run).status == 0
+    monkeypatch.setattr(measuring, "chunk_statistics", None)
+    for scored in (inputs, (run, "-m", "ter")):
+        refusal = cli("score", *scored, "--segments", *export).refusal
+        assert "60 rows, over the limit of 59" in refusal
+
+
+def test_commands_that_hold_their_inputs_spool_nothing(cli, inputs, tmp_path, monkeypatch):
+    monkeypatch.setattr(spool.Spooled, "_write", None)
+    outputs, references = inputs[:2], inputs[2:4]
+    for command in (
+        ("explain", *inputs, "--worst", 1),
+        ("rerank", *outputs, "-m", "chrf"),
+        ("fit", "nist", *references, "-o", tmp_path / "counts"),
+    ):
+        assert both_ways(cli, *command).status == 0
+
+
+def test_a_wide_file_is_not_read_once_for_each_field(cli, write, monkeypatch):
+    def passes(fields):
+        row = {"output": "a b", "reference": "a c"} | {f"t{n}": "x" for n in range(fields)}
+        path, blocks, whole = write("a.jsonl", [json.dumps(row)] * 5), spool.Spooled.blocks, []
+
+        def counting(self):
+            whole.append(self[:1] == (row,))
+            return blocks(self)
+
+        with tiny_chunks(), monkeypatch.context() as patch:
+            patch.setattr(spool.Spooled, "blocks", counting)
+            assert cli("score", path, "-m", "bleu").status == 0
+        return sum(whole)
+
+    assert 0 < passes(2) == passes(100) == passes(200) - 1
+
+
+def test_many_large_columns_do_not_run_out_of_open_files(cli, write, monkeypatch):
+    resource = pytest.importorskip("resource")
+    rows = [
+        json.dumps({"id": n, "system": f"s{k}", "output": "a b", "reference": "a c"})
+        for n in range(2)
+        for k in range(150)
+    ]
+    monkeypatch.setattr(spool, "_SMALL", 1)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        assert both_ways(cli, "score", write("a.jsonl", rows), "-m", "bleu").status == 0
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_a_spilled_run_outlives_its_file(cli, inputs, tmp_path):
+    path = tmp_path / "run.tg"
+    expected = cli("score", *inputs, "--segments", "-f", "json", "-o", path).json
+    with tiny_chunks():
+        run = tg.load(path)
+    path.write_bytes(b"\0" * path.stat().st_size)
+    assert run.to_dict(segments=True) == expected
+    run.save(path)
+    assert tg.load(path).to_dict(segments=True) == expected
 
 
 @pytest.mark.parametrize("suffix", ["txt", "jsonl", "csv"])

@@ -11,6 +11,7 @@ from textgauge._version import __version__
 from textgauge.cli.lazy import LazyGroup
 from textgauge.errors import InputError
 from textgauge.report.escaping import printable
+from textgauge.spool import allow_many_files
 
 #: Each is the function of that name in the module of that name.
 _COMMANDS = (
@@ -67,6 +68,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     # POT would otherwise import PyTorch, which takes seconds, for a backend that is never used.
     os.environ.setdefault("POT_BACKEND_DISABLE_PYTORCH", "1")
+    allow_many_files()
     logger, handler = logging.getLogger("textgauge"), _Messages()
     level = logger.level
     logger.addHandler(handler)

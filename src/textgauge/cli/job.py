@@ -1,7 +1,7 @@
 """What every command that needs scores takes: a saved run, or inputs and metrics."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,15 +54,23 @@ class Job:
 
         return corpora_of(self.study)
 
-    def run(self, *, with_tables: str | None = None, spooled: bool = False) -> Run:
+    def run(
+        self,
+        *,
+        with_tables: str | None = None,
+        spooled: bool = False,
+        check: Callable[[Sequence[Corpus]], None] = lambda corpora: None,
+    ) -> Run:
         """`with_tables` is the metric to use in place of all others if there are tables.
 
         With `spooled`, large texts stay on disk, which suits a command that reads them in order.
+        `check` may refuse the corpora before they are scored.
         """
         saved = [path for path in self.inputs.hypotheses if is_run(path)]
         if not saved:
             chosen = choose_metrics(self.metrics or None, self.protocol, self.lang)
             corpora = self.corpora(spooled=spooled)
+            check(corpora)
             if with_tables and _have_tables(corpora):
                 chosen = choose_metrics(with_tables, None, self.lang)
             return run_metrics(corpora, chosen, self.threads, self.lang)
@@ -74,12 +82,13 @@ class Job:
                 "other files or flags that describe files."
             )
         run = open_run(saved[0], spooled=spooled)
+        scored = contents(run)
+        check(scored.corpora)
         if self.metrics or self.protocol:
             specs = [spec for given in self.metrics for spec in split_specs(given)]
             return with_metrics(run, specs, self.protocol, self.lang, self.threads)
         if self.lang:
             raise InputError(f"{saved[0]} is scored already. To use --lang, name metrics with -m.")
-        scored = contents(run)
         held = [metric.name for metric in scored.metrics.values()]
         if with_tables and with_tables not in held and _have_tables(scored.corpora):
             return with_metrics(run, [with_tables], None, None, self.threads)
@@ -92,7 +101,7 @@ def _have_tables(corpora: Sequence[Corpus]) -> bool:
 
 def check_targets(inputs: Inputs, *paths: str | None) -> None:
     """Refuse, before the work is done, a file that cannot be written or that is an input."""
-    sides = inputs.source, inputs.tables, inputs.documents, *inputs.tags.values()
+    sides = inputs.sides.values()
     given = [Path(path) for path in (*inputs.hypotheses, *inputs.references, *sides) if path]
     given += [
         file

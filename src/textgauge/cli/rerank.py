@@ -11,7 +11,7 @@ from textgauge.cli.inputs import input_options
 from textgauge.cli.job import check_targets, lang_option
 from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError, counted
-from textgauge.io.candidates import read_candidates
+from textgauge.io.candidate_files import read_candidates
 from textgauge.io.options import Inputs
 from textgauge.metrics.mix import Mix, terms_of
 from textgauge.metrics.specs import split_specs

@@ -1,10 +1,14 @@
 """`textgauge score`."""
 
+from collections.abc import Sequence
+
 import click
 
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
+from textgauge.corpus import Corpus
 from textgauge.io.json_writing import Long
+from textgauge.report.files import check_rows
 from textgauge.run.run import as_json, contents, segment_table, summary_table
 
 
@@ -21,7 +25,12 @@ def score(job: Job, segments: bool, format: str, export: str | None, output: str
     references, a folder of such files, or - for standard input. A saved run serves too.
     """
     check_targets(job.inputs, output, export)
-    run = job.run(spooled=True)
+
+    def check_export(corpora: Sequence[Corpus]) -> None:
+        if segments and export is not None:
+            check_rows(sum(len(corpus) * len(corpus.systems) for corpus in corpora), export)
+
+    run = job.run(spooled=True, check=check_export)
     if output is not None:
         run.save(output)
     views = (segment_table, summary_table) if segments else (summary_table,)

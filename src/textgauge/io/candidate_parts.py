@@ -8,20 +8,12 @@ from typing import Any, NamedTuple
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import fields, values, vocabulary
 from textgauge.io.alignment import Part
+from textgauge.io.candidates import Candidate
 from textgauge.io.generations import as_records, marks_generations, parse_generations
 from textgauge.io.loading import Lines, Loader
 from textgauge.io.options import Inputs
 from textgauge.io.record_parts import reference_part
 from textgauge.io.rows import Records
-
-
-class Candidate(NamedTuple):
-    text: str
-    #: The system or file that it came from.
-    origin: str | None = None
-    #: As in `generations.Output`, where they are known.
-    logprob: float | None = None
-    weight: float | None = None
 
 
 class Listed(NamedTuple):

@@ -16,17 +16,17 @@ from typing import AnyStr, Final
 from textgauge.errors import InputError, quoted
 from textgauge.io.files import AnyPath, unreadable
 from textgauge.io.resources import place
-from textgauge.spool import gathered, like, writing_scratch
+from textgauge.spool import IN_MEMORY, gathered, like, writing_scratch
 
 STANDARD_INPUT: Final = "-"
 #: The most bytes in a pipe, or in a file that is read whole.
 LARGEST_FILE: Final = 2**30
 #: The most levels of nesting in JSON or XML.
 DEEPEST: Final = 100
+#: Text shrinks to about a third. Whatever shrinks this many times is there to fill a disk.
+MOST_UNPACKING: Final = 50
 
 _BLOCK = 2**20
-# Text shrinks to about a third. Whatever shrinks this much more is there to fill a disk.
-_MOST_UNPACKING = 50
 #: Windows' Latin-1 for each byte that `surrogateescape` set aside.
 _LATIN = {0xDC00 + b: bytes([b]).decode("cp1252", "ignore") or chr(b) for b in range(128, 256)}
 
@@ -41,9 +41,10 @@ def read_content(path: AnyPath) -> bytes:
     return b"".join(_blocks(path, whole=True))
 
 
-def read_blocks(path: AnyPath) -> Sequence[bytes]:
-    """The same in blocks, which are spooled if they are many. The file is never read again."""
-    return gathered(_blocks(path, whole=False))
+def read_blocks(path: AnyPath, *, spooled: bool = False) -> Sequence[bytes]:
+    """The same in blocks; with `spooled`, on disk if they are many. The file is read only once."""
+    blocks = _blocks(path, whole=False)
+    return gathered(blocks) if spooled else list(blocks)
 
 
 def _blocks(path: AnyPath, *, whole: bool) -> Iterator[bytes]:
@@ -91,11 +92,11 @@ def _unpacked(blocks: Iterable[bytes], name: str, *, whole: bool) -> Iterator[by
     import gzip
     from tempfile import SpooledTemporaryFile
 
-    with SpooledTemporaryFile(_BLOCK) as packed:
+    # Closing a file on a full disk fails too, so the whole of its life is covered.
+    with writing_scratch(), SpooledTemporaryFile(IN_MEMORY) as packed:
         for block in blocks:
-            with writing_scratch():
-                packed.write(block)
-        most = max(LARGEST_FILE, 0 if whole else _MOST_UNPACKING * packed.tell())
+            packed.write(block)
+        most = max(LARGEST_FILE, 0 if whole else MOST_UNPACKING * packed.tell())
         packed.seek(0)
         try:
             with gzip.GzipFile(fileobj=packed, mode="rb") as stream:

@@ -38,10 +38,10 @@ def read_inputs(inputs: Inputs, *, scored: bool = True, spooled: bool = False) -
     """
     if not inputs.hypotheses:
         raise InputError("There are no outputs to score. Give a file or a folder of them.")
-    loader = Loader(inputs)
+    loader = Loader(inputs, spooled=spooled)
     warnings = loader.warnings
     reference_paths = _reference_paths(loader)
-    paths = expand(inputs.hypotheses, [*reference_paths, *_sides(inputs).values()], warnings)
+    paths = expand(inputs.hypotheses, [*reference_paths, *inputs.sides.values()], warnings)
     names = system_names(["stdin" if path == STANDARD_INPUT else path for path in paths])
     warnings += stray_references(inputs.hypotheses, inputs.references)
     references = [loader.open(path, inputs.reference_format) for path in reference_paths]
@@ -62,8 +62,7 @@ def read_inputs(inputs: Inputs, *, scored: bool = True, spooled: bool = False) -
         for name, part in systems.items():
             part, own = align(part, frame, warnings, subset=inputs.subset or not references)
             systems[name] = replace(part, ids=own.ids, columns=part.columns | own.columns)
-    corpora = build_corpora(systems, loader.all_warnings(), scored=scored)
-    return corpora if spooled else [corpus.in_memory() for corpus in corpora]
+    return build_corpora(systems, loader.all_warnings(), scored=scored)
 
 
 def read_references(inputs: Inputs) -> ReferenceSet:
@@ -80,24 +79,18 @@ def read_references(inputs: Inputs) -> ReferenceSet:
         frame = loader.column(sides.pop(role), role)
     frame = _with_sides(loader, frame, sides)
     blank = replace(frame, columns=frame.columns | {"hypotheses": [""] * frame.size})
-    whole = build_corpora({"": blank}, loader.all_warnings())[0].in_memory()
+    whole = build_corpora({"": blank}, loader.all_warnings())[0]
     return ReferenceSet(whole.references, whole.tables, whole.sources, whole.ids, whole.warnings)
 
 
-def _sides(inputs: Inputs) -> dict[str, str]:
-    roles = {"source": inputs.source, "table": inputs.tables, "document": inputs.documents}
-    tags = {f"tags/{name}": path for name, path in inputs.tags.items()}
-    return {role: path for role, path in roles.items() if path is not None} | tags
-
-
 def _open_sides(loader: Loader) -> dict[str, File]:
-    paths = _sides(loader.inputs).items()
+    paths = loader.inputs.sides.items()
     return {role: loader.open(path, tables=role == "table") for role, path in paths}
 
 
 def _reference_paths(loader: Loader) -> list[str]:
     inputs = loader.inputs
-    others = [*inputs.hypotheses, *_sides(inputs).values()]
+    others = [*inputs.hypotheses, *inputs.sides.values()]
     paths = expand(inputs.references, others, loader.warnings)
     for path, count in Counter(map(os.path.realpath, paths)).items():
         if count > 1:

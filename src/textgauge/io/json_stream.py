@@ -9,6 +9,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.io.content import DEEPEST, check_size, too_deep
 
 _SPACE = re.compile(r"\s*")
+_OPENING = re.compile(r'\[*"?')
 # A value or a fault this near the end of what has been read may be a token that was cut in two.
 _MARGIN = 20
 
@@ -55,7 +56,25 @@ class JsonStream:
 
     def items(self) -> Iterator[Any]:
         """The items of the list that comes next."""
-        return (self.value() for _ in self._members("[", "]"))
+        tried = None
+        for _ in self._members("[", "]"):
+            self.ahead()
+            is_new, tried = self._text is not tried, self._text
+            yield from (is_new and self._run_of_items()) or [self.value()]
+
+    def _run_of_items(self) -> list[Any]:
+        """Most of the items that are held, at once, up to what seems to start another.
+
+        A wrong guess leaves a string or a bracket open, and then this gives nothing.
+        """
+        opening = _OPENING.match(self._text, self._at)[0]  # type: ignore[index]
+        cut = max(self._at, self._text.rfind(f", {opening}", self._at))
+        try:
+            items, end = self._decoder.raw_decode(f"[{self._text[self._at : cut]}]")
+        except (ValueError, RecursionError):
+            return []
+        self._advance(self._at + end - len("[]"))
+        return list(items)
 
     def keys(self) -> Iterator[Any]:
         """The keys of the object that comes next. The caller reads the value after each."""

@@ -29,8 +29,8 @@ File: TypeAlias = "Lines | Records"
 class Loader:
     """Reads the files of one `Inputs`. Plain text never imports the readers of records."""
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: Inputs, *, spooled: bool = False) -> None:
+        self.inputs, self._spooled = inputs, spooled
         self.key = inputs.key
         self.warnings: list[str] = []
         self.records: list[Records] = []
@@ -42,7 +42,7 @@ class Loader:
                 raise InputError("Standard input (-) is given twice. It can be read only once.")
             self._piped = True
         forced, format = format is not None, format or format_of(path)
-        name, content = shown(path), read_blocks(path)
+        name, content = shown(path), read_blocks(path, spooled=self._spooled)
         if tables and format == "tsv" and b"|||" in head(content, 4096).partition(b"\n")[0]:
             forced, format = True, "text"  # PARENT's table files have tabs, but no header
         if format not in (None, "text"):

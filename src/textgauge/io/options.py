@@ -32,6 +32,13 @@ class Inputs:
     rater_lists: bool = False
 
     @property
+    def sides(self) -> dict[str, str]:
+        """The files that give one column each, by its role or as `tags/NAME`."""
+        roles = {"source": self.source, "table": self.tables, "document": self.documents}
+        tags = {f"tags/{name}": path for name, path in self.tags.items()}
+        return {role: path for role, path in roles.items() if path is not None} | tags
+
+    @property
     def named_fields(self) -> tuple[str, ...]:
         key = () if self.key is None else (self.key,)
         roles = filter(None, self.fields.values())

@@ -7,10 +7,12 @@ from itertools import chain
 from typing import Any
 
 from textgauge.errors import InputError, listed, nearest, quoted
-from textgauge.spool import Spooled, like
+from textgauge.spool import Spooled, columns_of, like
 
 #: The one field of a row that its file gives as a bare text or list.
 BARE = "text"
+
+_FIELDS_A_PASS = 128
 
 
 def plain(name: str) -> str:
@@ -46,19 +48,20 @@ class Records:
 
     def column(self, name: str) -> Sequence[Any]:
         """A field's values, with None where a row lacks it. Dots lead into nested objects."""
-        if name in self._spooled:
-            return self._spooled[name]
-        if name in self.fields:
-            values = like(self.rows, (row.get(name) for row in self.rows))
-        else:
-            values = self.rows
+        if name not in self.fields:
+            values: Sequence[Any] = self.rows
             for step in name.split("."):
                 values = like(
                     values, (v.get(step) if isinstance(v, dict) else None for v in values)
                 )
-        if isinstance(values, Spooled):
-            self._spooled[name] = values
-        return values
+            return values
+        if not isinstance(self.rows, Spooled):
+            return [row.get(name) for row in self.rows]
+        if name not in self._spooled:
+            # A pass for each field would take time with the square of their number.
+            start = self.fields.index(name) // _FIELDS_A_PASS * _FIELDS_A_PASS
+            self._spooled.update(columns_of(self.rows, self.fields[start : start + _FIELDS_A_PASS]))
+        return self._spooled[name]
 
     @cached_property
     def _spooled(self) -> dict[str, Sequence[Any]]:

@@ -19,6 +19,7 @@ from textgauge import spool
 from textgauge._version import __version__
 from textgauge.corpus import COLUMNS, Corpus
 from textgauge.errors import InputError, quoted
+from textgauge.io.content import MOST_UNPACKING
 from textgauge.io.files import AnyPath, replacing, unreadable
 from textgauge.io.json_stream import JsonStream
 from textgauge.io.json_writing import Long, json_pieces
@@ -35,8 +36,6 @@ FORMAT: Final = 1
 
 # Statistics that are mostly zeros shrink several hundred times, so only a large file is suspect.
 _MOST_BYTES = 16 << 30
-# Beside millions of real texts, even those come to far less than this.
-_MOST_UNPACKING = 50
 _READ_AT_ONCE = 1 << 20
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),  # of the archive
@@ -102,7 +101,7 @@ def load(path: AnyPath, *, spooled: bool = False) -> Scored:
         raise unreadable(path, error) from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            most = max(_MOST_BYTES, _MOST_UNPACKING * os.fstat(file.fileno()).st_size)
+            most = max(_MOST_BYTES, MOST_UNPACKING * os.fstat(file.fileno()).st_size)
             if sum(member.file_size for member in archive.infolist()) > most:
                 raise _Unsupported(f"unpacks to over {_MOST_BYTES >> 30} GB. Score it in parts.")
             return _read(archive, spooled)
