@@ -69,7 +69,7 @@ _OPTIONS = (
         "--batch-size",
         type=click.IntRange(1),
         metavar="N",
-        help="Inputs at once. By default as many as make 64 sequences.",
+        help="Inputs at once. By default as many as make 64 sequences, or fewer if long.",
     ),
     click.option("--device", metavar="NAME", help="cpu, cuda or mps. By default a GPU, if any."),
     click.option("--precision", metavar="NAME", help="float32, float16 (GPU) or int8 (CPU)."),
