@@ -9,7 +9,7 @@ namespace textgauge {
 
 class Batch {
 public:
-    using Offsets = nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+    using Offsets = Given<int64_t>;
 
     // references[offsets[i]:offsets[i + 1]] belong to segment i. With `keep`, the first loop over
     // the batch leaves its numbered tokens for later loops; such a batch serves one caller at a

@@ -7,7 +7,7 @@
 namespace textgauge {
 namespace {
 
-using Indices = nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Indices = Given<int64_t>;
 
 constexpr int64_t kNone = -1;
 // Starting a thread costs about as much as aligning this many pairs.

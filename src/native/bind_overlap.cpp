@@ -108,10 +108,8 @@ Array<double> ngram_grid(Batch& batch, size_t lowest, size_t highest) {
     return result;
 }
 
-using Weights = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
 Array<double> mean_ngram_overlap(Batch& batch, size_t lowest, size_t highest,
-                                 const Weights& weights) {
+                                 const Given<double>& weights) {
     check_orders(lowest, highest);
     if (weights.size() != batch.references())
         throw nb::value_error("expected a weight for each reference");

@@ -41,10 +41,7 @@ nb::list rewrite_words(const nb::tuple& texts, const nb::tuple& exceptions, nb::
 }
 
 nb::str stem(const nb::str& word) {
-    const nb::object encoded =
-        nb::steal(PyUnicode_AsEncodedString(word.ptr(), "utf-8", "surrogatepass"));
-    if (!encoded) throw nb::python_error();
-    const nb::bytes bytes = nb::borrow<nb::bytes>(encoded);
+    const nb::bytes bytes = utf8_of(word);
     std::string utf8(bytes.c_str(), bytes.size());
     porter_stem(utf8);
     return string_of(utf8);

@@ -18,10 +18,7 @@ void check_order(size_t order) {
 void add_token(Words& words, nb::handle token) {
     const Text text = text_of(token);
     if (text.ascii) return words.add_token({static_cast<const char*>(text.data), text.size});
-    const nb::object encoded =
-        nb::steal(PyUnicode_AsEncodedString(token.ptr(), "utf-8", "surrogatepass"));
-    if (!encoded) throw nb::python_error();
-    const nb::bytes bytes = nb::borrow<nb::bytes>(encoded);
+    const nb::bytes bytes = utf8_of(token);
     words.add_token({bytes.c_str(), bytes.size()});
 }
 
@@ -130,6 +127,16 @@ Array<double> cider(const Layout& layout, const CountTable& frequencies, double 
     });
 }
 
+Array<double> mean_cider(const Layout& layout, const CountTable& frequencies, double documents,
+                         bool defended, const Given<double>& weights, size_t threads) {
+    if (weights.size() != layout.references())
+        throw nb::value_error("expected a weight for each reference");
+    return filled({layout.systems(), layout.segments()}, [&](double* out) {
+        mean_cider_similarities(layout, frequencies, documents, defended, weights.data(), threads,
+                                out);
+    });
+}
+
 Array<double> nist(const Layout& layout, const CountTable& counts, double words, size_t order,
                    bool each_alone, size_t threads) {
     check_order(order);
@@ -172,6 +179,7 @@ void bind_weighted(nb::module_& module) {
     module.def("count_ngrams", &checked_count_ngrams, Released());
     module.def("count_cooccurrences", &count_cooccurrences, Released());
     module.def("cider_similarities", &cider);
+    module.def("mean_cider_similarities", &mean_cider);
     module.def("nist_information", &nist);
     module.def("parent_overlap", &parent, nb::arg(), nb::arg().none(), nb::arg());
     module.def("parent_evidence", &parent_evidence, nb::arg(), nb::arg().none());

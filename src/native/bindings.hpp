@@ -49,12 +49,23 @@ inline Text text_to_tokenize(nb::handle string, bool lowercase, nb::list& owner)
     return text_of(lowered);
 }
 
+// This and its inverse let lone surrogates through.
+inline nb::bytes utf8_of(nb::handle string) {
+    PyObject* bytes = PyUnicode_AsEncodedString(string.ptr(), "utf-8", "surrogatepass");
+    if (!bytes) throw nb::python_error();
+    return nb::steal<nb::bytes>(bytes);
+}
+
 inline nb::str string_of(std::string_view utf8) {
     PyObject* string =
         PyUnicode_DecodeUTF8(utf8.data(), static_cast<Py_ssize_t>(utf8.size()), "surrogatepass");
     if (!string) throw nb::python_error();
     return nb::steal<nb::str>(string);
 }
+
+// A one-dimensional array that Python gives.
+template <class T>
+using Given = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 template <class T>
 using Array = nb::ndarray<nb::numpy, T, nb::c_contig>;

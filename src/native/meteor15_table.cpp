@@ -4,6 +4,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "bits.hpp"
+
 namespace textgauge::meteor {
 namespace {
 
@@ -87,7 +89,7 @@ uint32_t TableBuilder::phrase_of(std::string_view line) {
 
 uint32_t& TableBuilder::slot_of(Node node) {
     const uint64_t key = uint64_t{node.parent} << 32 | node.word;
-    for (auto at = static_cast<size_t>((key ^ key >> 29) * 0x9E3779B97F4A7C15 >> 32);; ++at) {
+    for (auto at = static_cast<size_t>(mix(key) >> 32);; ++at) {
         uint32_t& slot = slots_[at & (slots_.size() - 1)];
         if (slot == 0 || (nodes_[slot].parent == node.parent && nodes_[slot].word == node.word))
             return slot;

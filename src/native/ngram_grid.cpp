@@ -73,8 +73,14 @@ void NgramGrid::index(const SegmentNgrams& ngrams, size_t first, size_t count) {
     // A list is filled from its end, which leaves its place at its start.
     size_t listed = 0, rows = 0;
     place_.resize(holders_.size());
-    for (size_t mark = 0; mark < holders_.size(); ++mark)
-        place_[mark] = is_common(mark) ? count* rows++ : listed += holders_[mark];
+    for (size_t mark = 0; mark < holders_.size(); ++mark) {
+        if (is_common(mark)) {
+            place_[mark] = rows++ * count;
+        } else {
+            listed += holders_[mark];
+            place_[mark] = listed;
+        }
+    }
     lists_.resize(listed);
     bytes_.assign(count * rows, 0);
     for (size_t r = 0; r < count; ++r)

@@ -47,6 +47,8 @@ CountTable count_cooccurrences(const Layout& layout);
 // Each of these fills an array whose shape _native.pyi gives.
 void cider_similarities(const Layout& layout, const CountTable& frequencies, double documents,
                         bool defended, size_t threads, double* out);
+void mean_cider_similarities(const Layout& layout, const CountTable& frequencies, double documents,
+                             bool defended, const double* weights, size_t threads, double* out);
 void nist_information(const Layout& layout, const CountTable& counts, double words, size_t order,
                       bool each_alone, size_t threads, double* out);
 

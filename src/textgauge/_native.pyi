@@ -164,6 +164,17 @@ def cider_similarities(
 ) -> NDArray[np.float64]:
     """systems x references, from 0 to 1. `defended` gives CIDEr-D."""
 
+def mean_cider_similarities(
+    layout: Layout,
+    frequencies: CountTable,
+    documents: float,
+    defended: bool,
+    weights: NDArray[np.float64],
+    threads: int,
+    /,
+) -> NDArray[np.float64]:
+    """systems x segments: against the mean of each segment's references, one weight for each."""
+
 def nist_information(
     layout: Layout, counts: CountTable, words: float, order: int, each_alone: bool, threads: int, /
 ) -> NDArray[np.float64]:

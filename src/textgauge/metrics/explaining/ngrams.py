@@ -51,7 +51,7 @@ def explain_nist(metric: "Nist", corpus: Corpus, threads: int) -> list[Explanati
 def explain_cider(metric: "Cider", corpus: Corpus, threads: int) -> list[Explanation]:
     normal = metric.in_normal_form(corpus)
     segments = list(segments_of(corpus, normal, metric.tokenizer()))
-    scores = (metric.scale[1] * metric.similarities(normal, threads)[0]).tolist()
+    scores = metric.pair_scores(normal, threads)[0].tolist()
     details = ({"reference_scores": scores[segment.pairs]} for segment in segments)
     return _explain(segments, 4, details, clip=metric.variant == "d")
 

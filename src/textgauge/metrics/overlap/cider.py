@@ -7,14 +7,14 @@ from typing import Literal, Self
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus
+from textgauge.corpus import Corpus, References
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
 from textgauge.metrics.fitted_counts import Counts
 from textgauge.metrics.options import option
-from textgauge.metrics.paired import summed_rows
+from textgauge.metrics.paired import PairedMetric, summed_rows
 from textgauge.metrics.words import tokenize_option
 from textgauge.text.tokenizer import Splitter
 
@@ -23,7 +23,7 @@ _PERFECT = 1000  # coco-caption's 10, times 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cider(FittedMetric):
+class Cider(FittedMetric, PairedMetric):
     """Mean cosine with the references, over n-grams weighted by how few segments have them.
 
     A row is (mean similarity to the references, 1). The weights come from the references of all
@@ -32,6 +32,7 @@ class Cider(FittedMetric):
 
     family = "cider"
     scale = (0, _PERFECT)
+    aggregates = True
 
     variant: Literal["d", "plain"] = option(
         "d", "CIDEr-D clips repeated n-grams and penalises a gap in length; plain CIDEr does not."
@@ -64,15 +65,17 @@ class Cider(FittedMetric):
             "a file that `textgauge fit` or tg.fit made from a larger corpus."
         )
 
-    def statistics(self, corpus: Corpus, threads: int) -> Array:
-        references = corpus.references
-        assert references is not None
-        means = summed_rows(self.similarities(corpus, threads), references) / references.counts
-        return np.stack([means, np.ones_like(means)], axis=-1)
-
-    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
-        similarities = self.similarities(corpus, threads)
+    def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
+        similarities = _native.cider_similarities(*self._arguments(corpus), threads)
         return np.stack([similarities, np.ones_like(similarities)], axis=-1)
+
+    def combine(self, pairs: Array, references: References) -> Array:
+        return summed_rows(pairs, references) / references.counts[:, None]
+
+    def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
+        return _PERFECT * _native.mean_cider_similarities(
+            *self._arguments(corpus), weights, threads
+        )
 
     def from_totals(self, totals: Array) -> Array:
         return _PERFECT * ratio(totals[..., 0], totals[..., 1])
@@ -88,8 +91,7 @@ class Cider(FittedMetric):
         if not self.fitted.table.least():
             yield f"{self.name}: the tokeniser finds no word in any reference, so the score is 0."
 
-    def similarities(self, corpus: Corpus, threads: int) -> Array:
+    def _arguments(self, corpus: Corpus) -> tuple[_native.Layout, _native.CountTable, int, bool]:
+        """The first of both compiled loops."""
         assert self.fitted is not None
-        return _native.cider_similarities(
-            self._layout(corpus), self.fitted.table, self.fitted.total, self.variant == "d", threads
-        )
+        return self._layout(corpus), self.fitted.table, self.fitted.total, self.variant == "d"

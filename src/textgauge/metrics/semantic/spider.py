@@ -23,6 +23,7 @@ class Spider(Cider):
     scale = (0, 550)  # the mean of 100 and 1000
     chunk_characters = Spice.chunk_characters
     itemizes = True
+    aggregates = False  # scene graphs have no mean
 
     parser: str = parser_option()
 

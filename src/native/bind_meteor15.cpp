@@ -12,7 +12,7 @@ namespace {
 
 using namespace meteor;
 
-using Numbers = nb::ndarray<const uint32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Numbers = Given<uint32_t>;
 using WordFields = std::tuple<uint32_t, uint32_t, bool, std::vector<uint32_t>>;
 using MatchFields = std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, uint32_t>;
 
