@@ -205,3 +205,25 @@ def test_a_data_frame_gives_the_same_model_and_a_card(tmp_path):
     card = json.loads((tmp_path / "m" / "card.json").read_text())
     assert (card["data"]["train"]["rows"], card["settings"]["penalty"]) == (180, 1)
     assert os.fspath(tmp_path) not in json.dumps(card)
+
+
+def test_in_reranking_a_part_that_reads_the_source_still_reads_it(tmp_path, write):
+    rng, (texts, references) = np.random.default_rng(0), columns(NEW)
+    records = [r | {"source": r["references"][0]} for r in simulated(10)]
+    words = sorted({word for r in records for word in r["source"].split()})
+    vectors = write("vectors.txt", [" ".join([w, *map(str, rng.normal(size=4))]) for w in words])
+    parts = ["chrf", f"yisi:variant=2,idf=false,vectors={vectors}"]
+    trained = tg.train("blend", records, tmp_path / "m", metrics=parts, penalty=1)
+    blend, sources = tg.metric("blend", model=trained.folder), texts[::-1]
+    systems, judges = {"a": texts, "b": sources}, [own[:1] for own in references]
+    found = tg.rerank(systems, blend, pseudo_references=judges, sources=sources)
+    run = tg.evaluate(systems, judges, blend, sources=sources)
+    expected = [run[name]["blend"].segments for name in systems]
+    assert np.transpose(found.utilities) == pytest.approx(np.array(expected))
+
+
+def test_a_blend_with_self_bleu_cannot_score_one_output_alone(tmp_path):
+    trained = tg.train("blend", simulated(10), tmp_path / "m", metrics="chrf,self_bleu", penalty=1)
+    reward = tg.reward(tg.metric("blend", model=trained.folder), ["a b", "c d"])
+    with pytest.raises(tg.InputError, match="self_bleu scores an output against"):
+        reward(["a"], ["a b"])

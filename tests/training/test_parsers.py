@@ -1,4 +1,3 @@
-from textgauge.run.parse import procedure
 import json
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from textgauge.models.folder import open_model
 from textgauge.models.parsers.loading import load_parser
 from textgauge.models.parsers.texts import split_text
 from textgauge.models.parsers.tokens import Tokenizer
+from textgauge.run.parse import procedure
 from textgauge.training.parsers.networks import _Parsing
 from textgauge.training.parsers.reranker import _Reranking
 

@@ -1,14 +1,13 @@
 """Training the tree networks, and using them in the commands."""
 
-import shutil
-from tests.support.labelled import simulated
 import re
+import shutil
 
 import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.support.labelled import CNN, WORDS
+from tests.support.labelled import CNN, WORDS, simulated
 from tests.support.recursive import FORMAT_1, REVAL, TINY, rated_pairs, sentiment_trees
 from tests.support.trees import conllu
 from textgauge.io.brackets import parse_trees

@@ -1,14 +1,15 @@
 """Self-BLEU (Zhu et al. 2018), exact and without comparing every pair of outputs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from textgauge.corpus import Corpus, Texts, Trait
+from textgauge.errors import InputError
 from textgauge.metrics.base import Array, Details, ratio
-from textgauge.metrics.options import option
+from textgauge.metrics.options import internal, option
 from textgauge.metrics.overlap.bleu import HIGHEST_ORDER, Bleu
 from textgauge.metrics.words import WordMetric
 from textgauge.text.numbered import Indices, Ngrams, NumberedTexts, tokens_of
@@ -33,9 +34,7 @@ class SelfBleu(WordMetric):
         "exp", "What stands in for an order with no match.", aliases=["smooth_method"]
     )
     #: Once fitted: by system, the score of each output. Equal outputs have equal scores.
-    fitted: Mapping[str, Mapping[str, float]] | None = field(
-        default=None, repr=False, compare=False, metadata={"internal": True}
-    )
+    fitted: Mapping[str, Mapping[str, float]] | None = internal(None, compare=False)
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
         fitted = {
@@ -47,9 +46,15 @@ class SelfBleu(WordMetric):
     def statistics(self, corpus: Corpus, threads: int) -> Array:
         if self.fitted is None:
             return self.fit(corpus, threads).statistics(corpus, threads)
-        scores = np.array(
-            [[self.fitted[name][text] for text in texts] for name, texts in corpus.systems.items()]
-        )
+        try:
+            scores = np.array(
+                [[self.fitted[name][text] for text in own] for name, own in corpus.systems.items()]
+            )
+        except KeyError:  # within a blend that is a reward or a utility
+            raise InputError(
+                f"{self.name} scores an output against the rest of its system's, so it cannot "
+                "score one alone. Train the blend without it."
+            ) from None
         return np.stack([scores, np.ones_like(scores)], axis=-1)
 
     def from_totals(self, totals: Array) -> Array:

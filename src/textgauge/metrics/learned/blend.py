@@ -16,6 +16,7 @@ from textgauge.metrics.explaining.ngrams import explain_plainly
 from textgauge.metrics.learned.blend_parts import Part
 from textgauge.metrics.learned.trained import TrainedMetric
 from textgauge.metrics.options import internal
+from textgauge.metrics.pairs import each_pair_alone, one_each
 from textgauge.models.blend import KIND, REACH, BlendModel
 
 
@@ -87,7 +88,7 @@ class Blend(TrainedMetric):
     def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
         assert self.fitted is not None
         assert corpus.references is not None
-        found = [m.statistics_by_pair(m.in_normal_form(corpus), threads) for m in self.fitted[1]]
+        found = [_by_pair(m, m.in_normal_form(corpus), threads) for m in self.fitted[1]]
         return self._rows(found, np.repeat(_blanks(corpus), corpus.references.counts, axis=1))
 
     def _rows(self, statistics: list[Array], empty: NDArray[np.bool_]) -> Array:
@@ -163,6 +164,16 @@ class Blend(TrainedMetric):
             notes = metric.warnings(metric.in_normal_form(corpus), np.ascontiguousarray(own))
             yield from (f"Within {self.name}: {note}" for note in notes)
             rest = after
+
+
+def _by_pair(metric: Metric, corpus: Corpus, threads: int) -> Array:
+    """A metric that reads no references scores each hypothesis once, for all its pairs."""
+    if "references" in metric.requires:
+        return metric.statistics_by_pair(corpus, threads)
+    assert corpus.references is not None
+    alone = each_pair_alone(replace(corpus, references=one_each([""] * len(corpus))))
+    rows = np.reshape(metric.statistics(alone, threads), (len(corpus.systems), len(corpus), -1))
+    return np.repeat(rows, corpus.references.counts, axis=1)
 
 
 def _blanks(corpus: Corpus) -> NDArray[np.bool_]:
