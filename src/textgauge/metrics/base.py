@@ -52,13 +52,15 @@ class Metric(ABC):
     requires_any: ClassVar[tuple[str, ...]] = ()
     #: Columns that it can do without, but that move its scores if they are there.
     also_reads: ClassVar[tuple[str, ...]] = ()
-    #: None if the corpus score is a function of summed statistics; otherwise the reason it is not.
-    not_additive: ClassVar[str | None] = None
     #: Whether scores are shown as percentages, which need fewer decimal places.
     percent: ClassVar[bool] = True
+
+    # Only the built-in metrics set the next four.
+    #: None if the corpus score is a function of summed statistics; otherwise the reason it is not.
+    not_additive: ClassVar[str | None] = None
     #: Whether its explanations list tuples, units or faults, which marks on words cannot show.
     itemizes: ClassVar[bool] = False
-    #: Whether it writes `aggregate_scores`.
+    #: Whether `aggregate_scores` may be called.
     aggregates: ClassVar[bool] = False
     #: About how many characters go to `statistics` at once: a fraction of a second's work.
     chunk_characters: ClassVar[int] = 8_000_000
@@ -94,16 +96,7 @@ class Metric(ABC):
     def from_totals(self, totals: Array) -> Array:
         """The score of summed rows: (..., k) to (...)."""
 
-    # What a subclass may replace.
-
-    @classmethod
-    def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
-        """Options that follow from the name that was asked for, or from the outputs' language."""
-        return {}
-
-    def settled(self, corpora: Sequence[Corpus]) -> Self:
-        """This metric with the options filled in that depend on which inputs there are."""
-        return self
+    # What a subclass may replace. docs/development.md promises these to other packages.
 
     def fit(self, corpus: Corpus, threads: int) -> Self:
         """A first pass over the whole corpus, for weights such as IDF. It may refuse it."""
@@ -122,14 +115,34 @@ class Metric(ABC):
         """The parts of one score, such as precision and recall."""
         return {}
 
+    def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
+        """Whatever about this corpus makes the score mislead, each with its remedy."""
+        return ()
+
+    def resource_digest(self) -> str | None:
+        """A digest of the files or the model that the options name, if they name any."""
+        return None
+
+    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
+        """systems x references x k: the row that each pair would have as a segment of its own."""
+        rows = np.asarray(self.statistics(each_pair_alone(corpus), threads), dtype=np.float64)
+        return rows.reshape(len(corpus.systems), -1, rows.shape[-1])
+
+    # What only the built-in metrics replace.
+
+    @classmethod
+    def defaults(cls, name: str, language: str | None) -> Mapping[str, object]:
+        """Options that follow from the name that was asked for, or from the outputs' language."""
+        return {}
+
+    def settled(self, corpora: Sequence[Corpus]) -> Self:
+        """This metric with the options filled in that depend on which inputs there are."""
+        return self
+
     def summarize(self, rows: Array, hypotheses: Texts) -> tuple[float, Details]:
         """One system's score and details. Only a metric that is not additive reads the texts."""
         totals = column_sums(rows)
         return float(self.from_totals(totals)), self.details(totals)
-
-    def warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
-        """Whatever about this corpus makes the score mislead, each with its remedy."""
-        return ()
 
     def segment_warnings(self, corpus: Corpus, statistics: Array) -> Iterable[str]:
         """The warnings for a caller that fitted elsewhere, and uses only the segments' scores."""
@@ -142,18 +155,9 @@ class Metric(ABC):
         """
         return None
 
-    def resource_digest(self) -> str | None:
-        """A digest of the files or the model that the options name, if they name any."""
-        return None
-
     def fit_for_pairs(self, corpus: Corpus, hypotheses: Texts, threads: int) -> Self:
         """As `fit`, where the corpus holds only the longest of each segment's many hypotheses."""
         return self.fit(corpus, threads)
-
-    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
-        """systems x references x k: the row that each pair would have as a segment of its own."""
-        rows = np.asarray(self.statistics(each_pair_alone(corpus), threads), dtype=np.float64)
-        return rows.reshape(len(corpus.systems), -1, rows.shape[-1])
 
     def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
         """systems x segments: scores against the weighted mean of each segment's references."""

@@ -86,9 +86,9 @@ def _additive(key: str, metric: Metric) -> Metric:
 
 
 def _weight(key: str, weight: object) -> float:
-    number = isinstance(weight, numbers.Real) and not isinstance(weight, bool)
-    if number and isinstance(weight, numbers.Real) and 0 < float(weight) < math.inf:
-        return float(weight)
+    number = float(weight) if isinstance(weight, numbers.Real) else math.nan
+    if 0 < number < math.inf and not isinstance(weight, bool):
+        return number
     raise InputError(
         f"The weight of {key} cannot be {quoted(weight)}. Give a number above 0: a metric that is "
         "better when lower is subtracted without being asked."

@@ -31,7 +31,6 @@ class Variety(WordMetric):
     def counts(self, texts: Sequence[str]) -> Array:
         """For each text: how many different n-grams it has, and how many in all."""
         ngrams = self.ngrams(texts)
-        owners = ngrams.counted()[0], ngrams.texts
-        return np.stack([np.bincount(own, minlength=len(texts)) for own in owners], -1).astype(
-            float
-        )
+        different = np.bincount(ngrams.counted()[0], minlength=len(texts))
+        total = np.bincount(ngrams.texts, minlength=len(texts))
+        return np.stack([different, total], axis=-1).astype(float)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Final, Literal, Self
+from typing import Final, Self
 
 import numpy as np
 
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus, References
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation, Similarity
 from textgauge.io.baselines import read_baseline
@@ -20,6 +20,7 @@ from textgauge.metrics.embedding.idf import FEW_TEXTS, Idf
 from textgauge.metrics.embedding.phrases import unit
 from textgauge.metrics.embedding.similarity import nearest_tokens, similarity_of
 from textgauge.metrics.explaining.partners import Side, explain_partners, segments_to_explain
+from textgauge.metrics.measures import Measure, measure_option
 from textgauge.metrics.neural import model_option
 from textgauge.metrics.options import internal, option
 from textgauge.models.encoders.encoder import Encoded
@@ -56,7 +57,7 @@ class BertScore(ContextualMetric[_Bag]):
         bounds=(0, 1000),
         aliases=["num_layers"],
     )
-    measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
+    measure: Measure = measure_option()
     baseline: str | None = option(
         None,
         "Rescale so that unrelated texts score 0: one of bert-score's files, or 'references'.",
@@ -153,7 +154,7 @@ class BertScore(ContextualMetric[_Bag]):
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
         found = []
         for segment in segments_to_explain(self, corpus, threads):
-            bag, *others = (self.bag(t.encoded, self.reference_idf)[0] for t in segment.texts)
+            bag, *others = (self.bag(t.encoded, self.reference_idf)[0] for t in segment)
             figures = np.array([self.compare(bag, other) for other in others])
             k = int(figures[:, 0].argmax())
             (ours, _), (theirs, _) = nearest_tokens(bag.vectors, others[k].vectors)
@@ -166,8 +167,7 @@ class BertScore(ContextualMetric[_Bag]):
         self, hypothesis: str, reference: str, *, threads: int | None = None
     ) -> Similarity:
         """The cosine of every pair of tokens, with neither weights nor rescaling."""
-        given = Texts(as_texts([hypothesis, reference], "hypothesis and reference"))
-        texts = self.in_normal_form(Corpus(systems={"": given})).systems[""]
+        texts = self.normal_texts(as_texts([hypothesis, reference], "hypothesis and reference"))
         return similarity_of(self.pinned().encoder, texts, thread_count(threads))
 
     def _named(self, figures: Array) -> Details:

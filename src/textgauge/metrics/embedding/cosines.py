@@ -75,9 +75,8 @@ class VectorExtrema(_OneVectorMetric):
 
     def direction(self, bag: Bag) -> Array:
         highest, lowest = bag.points.max(axis=0), bag.points.min(axis=0)
-        return unit(
-            np.where(highest > np.abs(lowest), highest, lowest)
-        )  # a tie goes to the negative
+        # A tie goes to the negative.
+        return unit(np.where(highest > np.abs(lowest), highest, lowest))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -135,7 +135,7 @@ class MoverScore(ContextualMetric[_Bag]):
         (system,) = corpus.systems
         found = []
         for segment in segments_to_explain(self, corpus, threads):
-            output, *references = (text.encoded for text in segment.texts)
+            output, *references = (text.encoded for text in segment)
             bag = self.bag(output, self.hypothesis_idf(system))[0]
             others = [self.bag(text, self.reference_idf)[0] for text in references]
             scores = [float(self.compare(bag, other)[0]) for other in others]

@@ -31,10 +31,8 @@ def nearest_tokens(first: Vectors, second: Vectors) -> tuple[Nearest, Nearest]:
             ours[0][rows], ours[1][rows] = block.argmax(axis=1), block.max(axis=1)
             best = block.max(axis=0)
             better = best > theirs[1]
-            theirs[0][better], theirs[1][better] = (
-                start + block.argmax(axis=0)[better],
-                best[better],
-            )
+            theirs[0][better] = start + block.argmax(axis=0)[better]
+            theirs[1][better] = best[better]
     return ours, theirs
 
 

@@ -7,7 +7,7 @@ from typing import Final, Self
 
 import numpy as np
 
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus, References
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation, Kind, Marked
 from textgauge.io.vector_files import file_digest, open_vectors
@@ -22,9 +22,11 @@ from textgauge.metrics.embedding.static import VectorMetric
 from textgauge.metrics.embedding.yisi_units import Letters, Phrase, Pieces, StaticWords, Units
 from textgauge.metrics.explaining.marking import marked, outputs_of
 from textgauge.metrics.explaining.nearest import labels_of_words
+from textgauge.metrics.measures import MEASURES
 from textgauge.metrics.neural import device_option, precision_option
 from textgauge.metrics.options import internal, option
 from textgauge.metrics.paired import PairedMetric, best_rows
+from textgauge.metrics.pairs import one_each
 from textgauge.models.checkpoints import locate
 from textgauge.models.encoders.encoder import Encoder, Overflow
 from textgauge.models.runtime import Device, Precision, Runtime
@@ -160,7 +162,7 @@ class Yisi(VectorMetric, PairedMetric):
 
     def details(self, totals: Array) -> Details:
         means = ratio(totals[[_PRECISION, _RECALL, SCORE]], totals[SEGMENTS]).tolist()
-        return dict(zip(("precision", "recall", "f"), means, strict=True))
+        return dict(zip(MEASURES, means, strict=True))
 
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         if self.contextual:
@@ -212,8 +214,7 @@ class Yisi(VectorMetric, PairedMetric):
         if self.variant != 2:
             return corpus
         assert corpus.sources is not None
-        sources = References(Texts(corpus.sources), np.arange(len(corpus) + 1))
-        return replace(corpus, references=sources)
+        return replace(corpus, references=one_each(corpus.sources))
 
     def _encoder(self) -> Encoder:
         assert self.layer is not None

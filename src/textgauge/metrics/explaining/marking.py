@@ -1,6 +1,6 @@
 """From a label for each token to spans, and what else every metric's explanation needs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Final
@@ -9,6 +9,7 @@ from textgauge.corpus import Corpus
 from textgauge.explanation import Kind, Marked, Span
 from textgauge.metrics.base import Array, Details
 from textgauge.metrics.explaining.offsets import locate
+from textgauge.metrics.measures import MEASURES
 from textgauge.text.tokenizer import Tokenizer
 
 #: A token's kind and note; None leaves it unmarked.
@@ -89,7 +90,6 @@ def first_best(merits: Sequence[float]) -> int:
     return merits.index(max(merits))
 
 
-def percentages(names: Iterable[str], rows: Array) -> list[Details]:
-    """For each row, its first columns by name."""
-    keys = list(names)
-    return [dict(zip(keys, row, strict=True)) for row in (100 * rows[:, : len(keys)]).tolist()]
+def measures_of(rows: Array) -> list[Details]:
+    """For each row, its precision, recall and F, as percentages."""
+    return [dict(zip(MEASURES, row, strict=True)) for row in (100 * rows[:, :3]).tolist()]

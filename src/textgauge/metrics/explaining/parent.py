@@ -15,8 +15,8 @@ from textgauge.metrics.explaining.marking import (
     Label,
     first_best,
     marked,
+    measures_of,
     outputs_of,
-    percentages,
 )
 from textgauge.metrics.overlap.parent_words import split_words
 
@@ -35,7 +35,7 @@ def explain_parent(metric: "Parent", corpus: Corpus, threads: int) -> list[Expla
     assert normal.references is not None
     assert normal.tables is not None
     rows = metric.pair_statistics(normal, threads)[0]
-    merits, parts = rows[:, 2].tolist(), percentages(("precision", "recall", "f"), rows)
+    merits, parts = rows[:, 2].tolist(), measures_of(rows)
     tokenizer, of_word = metric.tokenizer(), cache(split_words)
 
     def split(text: str) -> list[str]:

@@ -38,12 +38,6 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Segment:
-    #: The output, and then its references.
-    texts: list[Text]
-
-
-@dataclass(frozen=True)
 class Side:
     """For each token of one text: its partner in the other, and whether it counts."""
 
@@ -53,13 +47,14 @@ class Side:
 
 def segments_to_explain(
     metric: ContextualMetric[Any], corpus: Corpus, threads: int
-) -> Iterator[Segment]:
+) -> Iterator[list[Text]]:
+    """For each segment: the output, and then its references."""
     for start in range(0, len(corpus), _SEGMENTS_AT_ONCE):
         given = corpus.select(slice(start, min(start + _SEGMENTS_AT_ONCE, len(corpus))))
         normal = metric.in_normal_form(given)
         encoded = metric.encode(normal, threads)
         for texts, read in zip(_groups(given), _groups(normal), strict=True):
-            yield Segment([Text(a, b, encoded[b]) for a, b in zip(texts, read, strict=True)])
+            yield [Text(a, b, encoded[b]) for a, b in zip(texts, read, strict=True)]
 
 
 def _groups(corpus: Corpus) -> Iterator[tuple[str, ...]]:
@@ -70,10 +65,10 @@ def _groups(corpus: Corpus) -> Iterator[tuple[str, ...]]:
 
 
 def explain_partners(
-    segment: Segment, k: int, sides: tuple[Side, Side], details: Details
+    segment: list[Text], k: int, sides: tuple[Side, Side], details: Details
 ) -> Explanation:
     """`sides` holds the output and reference `k`."""
-    output, *references = segment.texts
+    output, *references = segment
     ours, theirs = _Words(output, sides[0]), _Words(references[k], sides[1])
     marked = [Marked(text.given) for text in references]
     marked[k] = theirs.marked(ours, "missing")

@@ -18,8 +18,8 @@ from textgauge.metrics.explaining.marking import (
     Label,
     first_best,
     marked,
+    measures_of,
     outputs_of,
-    percentages,
 )
 from textgauge.metrics.overlap.rouge import SENTENCE_TAG, Rouge, RougeL, RougeN, RougeS, RougeSU
 
@@ -38,7 +38,7 @@ def explain_rouge(metric: Rouge, corpus: Corpus, threads: int) -> list[Explanati
     assert normal.references is not None
     pairs = metric.pair_statistics(normal, threads)
     merits = metric.pair_rows(pairs)[0, :, :3].T.tolist()
-    parts = percentages(("precision", "recall", "f"), metric.combine(pairs, normal.references)[0])
+    parts = measures_of(metric.combine(pairs, normal.references)[0])
     read, references = Texts(outputs_of(normal)), normal.references.texts
     if metric.sentences != "newline":
         read, references = metric.lined(read), metric.lined(references)
@@ -123,8 +123,7 @@ def _credit(metric: Rouge, output: Lines, reference: Lines) -> Credit:
 def _units(metric: Rouge, size: int) -> Iterator[Sequence[int]]:
     """The places of each n-gram or skip-bigram in a text of this many words."""
     if isinstance(metric, RougeN):
-        order = int(metric.name[-1])
-        yield from (range(i, i + order) for i in range(size - order + 1))
+        yield from (range(i, i + metric.order) for i in range(size - metric.order + 1))
         return
     assert isinstance(metric, RougeS)
     reach = size if metric.skip is None else metric.skip + 2

@@ -109,6 +109,6 @@ class Bleurt(NeuralMetric, PairedMetric, LearnedMetric):
                 )
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
-        from textgauge.metrics.learned.bleurt_explaining import explain_bleurt
+        from textgauge.metrics.explaining.bleurt import explain_bleurt
 
         return explain_bleurt(self, corpus, threads)

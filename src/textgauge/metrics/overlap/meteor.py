@@ -8,7 +8,7 @@ from typing import Final, Literal, NamedTuple
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import Corpus, References, Texts
+from textgauge.corpus import Corpus, Texts
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.options import option
@@ -79,11 +79,8 @@ class Meteor(WordMetric, PairedMetric):
         >>> [tuple(match) for match in Meteor().alignment("The cars stop", "the auto stopped")]
         [(0, 0, 'exact'), (1, 1, 'synonym'), (2, 2, 'stem')]
         """
-        pair = self.in_normal_form(
-            Corpus(systems={"": Texts([hypothesis])}, references=References.of([[reference]]))
-        )
-        assert pair.references is not None
-        links = _native.meteor_links(*self._tables(pair.systems[""], pair.references.texts))
+        pair = self.normal_texts(Texts([hypothesis, reference]))
+        links = _native.meteor_links(*self._tables(pair[:1], pair[1:]))
         return [Match(i, j, _STAGES[stage]) for i, j, stage in links]
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:

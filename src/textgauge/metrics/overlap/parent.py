@@ -13,16 +13,16 @@ from textgauge import _native
 from textgauge.corpus import Corpus, References, Table, Texts
 from textgauge.errors import InputError
 from textgauge.explanation import Explanation
-from textgauge.metrics.base import Array, Details, ratio
+from textgauge.metrics.base import Array, Details
 from textgauge.metrics.fitted import FittedMetric, counts_option
 from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.measures import Measure, mean_measure, mean_measures, measure_option
 from textgauge.metrics.options import option
 from textgauge.metrics.overlap.parent_words import plain_value, split_words
-from textgauge.metrics.paired import best_rows
+from textgauge.metrics.paired import PairedMetric, best_rows
 from textgauge.text import named
 from textgauge.text.tokenizer import Splitter, Tokenizer
 
-_MEASURES: Final = ("precision", "recall", "f")
 _OWN_TOKENIZER: Final = "parent"
 _SMOOTHING: Final = 1e-5
 
@@ -39,7 +39,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parent(FittedMetric):
+class Parent(FittedMetric, PairedMetric):
     """N-gram precision against the reference or the table, and recall against both.
 
     A row is (precision, recall, F, 1) for the reference with the best F. An empty output has
@@ -64,7 +64,7 @@ class Parent(FittedMetric):
         "A file of co-occurrence counts: from `fit`, or in the authors' layout.",
         "cooccurrence_counts",
     )
-    measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
+    measure: Measure = measure_option()
     tokenize: str | Splitter = option(
         _OWN_TOKENIZER,
         "How text and values are split into words. In Python it may also be a function.",
@@ -117,16 +117,7 @@ class Parent(FittedMetric):
             )
         return super().fit(corpus, threads)
 
-    def statistics(self, corpus: Corpus, threads: int) -> Array:
-        assert corpus.references is not None
-        rows = self.pair_statistics(corpus, threads)
-        return best_rows(rows, rows[..., 2], corpus.references)
-
-    def statistics_by_pair(self, corpus: Corpus, threads: int) -> Array:
-        return self.pair_statistics(corpus, threads)
-
     def pair_statistics(self, corpus: Corpus, threads: int) -> Array:
-        """A row for each system and reference."""
         pairs = _native.parent_overlap(self._layout(corpus), self._cooccurrences, threads)
         precision = _geometric_mean(pairs[..., 0:4], otherwise=0.0)
         of_reference = _geometric_mean(pairs[..., 4:8], otherwise=_SMOOTHING)
@@ -136,11 +127,14 @@ class Parent(FittedMetric):
         f = 2 * precision * recall / (precision + recall + 1e-8)
         return np.stack([precision, recall, f, np.ones_like(f)], axis=-1)
 
+    def combine(self, pairs: Array, references: References) -> Array:
+        return best_rows(pairs, pairs[..., 2], references)  # by F, whichever is the score
+
     def from_totals(self, totals: Array) -> Array:
-        return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
+        return mean_measure(totals, self.measure)
 
     def details(self, totals: Array) -> Details:
-        return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
+        return mean_measures(totals)
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
         from textgauge.metrics.explaining.parent import explain_parent

@@ -13,6 +13,7 @@ from textgauge import _native
 from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
+from textgauge.metrics.measures import Measure, mean_measure, mean_measures, measure_option
 from textgauge.metrics.options import option
 from textgauge.metrics.overlap.ngram_overlap import ngram_overlap
 from textgauge.metrics.paired import PairedMetric, best_rows, summed_rows
@@ -20,7 +21,6 @@ from textgauge.metrics.words import WordMetric, lowercase_option, telling_texts,
 from textgauge.text import segmenters
 from textgauge.text.tokenizer import Splitter
 
-_MEASURES = ("precision", "recall", "f")
 _TOLERATED = 0.05  # the share of segments that may be too short without a warning
 SENTENCE_TAG = re.compile(r"</?t>|<[nq]>")
 _SENTENCE_END = re.compile(r"\w\w ?[.!?][\"'”’]? +\S|[。！？].")
@@ -46,7 +46,7 @@ class Rouge(WordMetric, PairedMetric):
         "With several references: the best F, counts pooled over all (ROUGE-1.5.5), or the best "
         "precision and the best recall (coco-caption).",
     )
-    measure: Literal["f", "precision", "recall"] = option("f", "Which of the three is the score.")
+    measure: Measure = measure_option()
     beta: float = option(1.0, "How many times recall outweighs precision in F.", bounds=(0, 1e6))
     sentences: Literal["newline", "tags", "auto"] = option(
         "newline",
@@ -89,10 +89,10 @@ class Rouge(WordMetric, PairedMetric):
         return self._with_f(np.moveaxis(highest, -1, 0))
 
     def from_totals(self, totals: Array) -> Array:
-        return 100 * ratio(totals[..., _MEASURES.index(self.measure)], totals[..., 3])
+        return mean_measure(totals, self.measure)
 
     def details(self, totals: Array) -> Details:
-        return dict(zip(_MEASURES, (100 * (totals[:3] / totals[3])).tolist(), strict=True))
+        return mean_measures(totals)
 
     def explain(self, corpus: Corpus, threads: int) -> list[Explanation]:
         from textgauge.metrics.explaining.rouge import explain_rouge
@@ -142,13 +142,16 @@ class RougeN(Rouge):
 
     aggregates = True
 
+    @property
+    def order(self) -> int:
+        return int(self.name[-1])
+
     def overlap(self, batch: _native.Batch) -> Array:
-        order = int(self.name[-1])
-        return ngram_overlap(batch, order, order)
+        return ngram_overlap(batch, self.order, self.order)
 
     def aggregate_scores(self, corpus: Corpus, weights: Array, threads: int) -> Array:
-        order = int(self.name[-1])
-        counts = _native.mean_ngram_overlap(self._batch(corpus, threads), order, order, weights)
+        batch = self._batch(corpus, threads)
+        counts = _native.mean_ngram_overlap(batch, self.order, self.order, weights)
         # `pair_rows` counts on whole numbers, and a mean reference may have less than one n-gram.
         columns = np.zeros((5, *counts.shape[:-1]))
         columns[:2] = ratio(counts[..., 2], counts[..., 0]), ratio(counts[..., 2], counts[..., 1])

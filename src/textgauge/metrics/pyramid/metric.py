@@ -84,27 +84,21 @@ class Pyramid(Metric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # Each pair of lists holds options that rule one another out.
+        # Each list holds the options that were set and that imply one way of working.
         by_people = self._named("votes") + ["presence=labels"] * (self.presence == "labels")
         by_model = self._named(*_OF_THE_MODEL)
         by_model += [f"presence={self.presence}"] * (self.presence not in (None, "labels"))
         extracted = self._named("parser") + ["units=extracted"] * (self.units == "extracted")
         given = by_people + ["units=given"] * (self.units == "given")
         given += [f"variant={self.variant}"] * (self.variant != "lite")
-        unmodified = [f"variant={self.variant}"] * (self.variant != "modified")
         original = ["variant=original"] * (self.variant == "original")
-        for first, second in (
+        self._refuse_together(
             (by_people, by_model),
             (original, by_model),
             (original, ["votes=mean"] * (self.votes == "mean")),
             (given, extracted),
-            (self._named("summaries"), unmodified),
-        ):
-            if first and second:
-                raise InputError(
-                    f"{self.name} cannot take both {first[0]} and {second[0]}. Leave one out; "
-                    f"`textgauge metrics {self.name}` says what each is for."
-                )
+            (self._named("summaries"), self._named("variant") * (self.variant != "modified")),
+        )
         if given or extracted:
             self._set(units="given" if given else "extracted")
         if by_people or original:
@@ -119,6 +113,14 @@ class Pyramid(Metric):
             self._set(requires=("units", "references") if counts else ("units",))
         if self.variant == "modified":
             self._set(scale=(0, math.inf))
+
+    def _refuse_together(self, *rivals: tuple[list[str], list[str]]) -> None:
+        for first, second in rivals:
+            if first and second:
+                raise InputError(
+                    f"{self.name} cannot take both {first[0]} and {second[0]}. Leave one out; "
+                    f"`textgauge metrics {self.name}` says what each is for."
+                )
 
     def _named(self, *names: str) -> list[str]:
         return [f"{name}={value}" for name in names if (value := getattr(self, name)) is not None]
@@ -249,14 +251,20 @@ class Pyramid(Metric):
                 "weight 0, or use variant=modified."
             )
         if self.presence == "labels":
-            for name, rows in zip(corpus.systems, statistics, strict=True):
-                texts = corpus.systems[name]
-                if bad := [i for i in np.flatnonzero(rows[:, _SCORE]) if not texts[i].strip()]:
-                    yield (
-                        f"{self.name}: the labels of {name} find units in an empty output, in "
-                        f"{corpus.cite(np.array(bad))}. They were used; check that they line up."
-                    )
-            return
+            yield from self._label_warnings(corpus, statistics)
+        else:
+            yield from self._model_warnings(corpus, statistics)
+
+    def _label_warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
+        for name, rows in zip(corpus.systems, statistics, strict=True):
+            texts = corpus.systems[name]
+            if bad := [i for i in np.flatnonzero(rows[:, _SCORE]) if not texts[i].strip()]:
+                yield (
+                    f"{self.name}: the labels of {name} find units in an empty output, in "
+                    f"{corpus.cite(np.array(bad))}. They were used; check that they line up."
+                )
+
+    def _model_warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         if self.parser and corpus.references:
             yield from length_warnings(self.name, self.parser, corpus, corpus.references.texts)
         if (bare := np.flatnonzero(statistics[0, :, _UNITS] == 0)).size:

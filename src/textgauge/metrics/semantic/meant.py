@@ -205,10 +205,8 @@ class Meant(VectorMetric):
             ]
             parts[text] = list(numbers), sentence, own
         rows = {w: i for i, w in enumerate({w for words, _, _ in parts.values() for w in words})}
-        table, weigh = (
-            phrases.directions(self.word_vectors(), list(rows)),
-            self.learned.words.smoothed,
-        )
+        table = phrases.directions(self.word_vectors(), list(rows))
+        weigh = self.learned.words.smoothed
         return {
             text: _Text(words, table[[rows[word] for word in words]], weigh(words), sentence, own)
             for text, (words, sentence, own) in parts.items()

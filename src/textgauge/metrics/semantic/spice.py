@@ -11,7 +11,8 @@ import numpy as np
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError, quoted
 from textgauge.explanation import Explanation
-from textgauge.metrics.base import Array, Details, Metric, ratio
+from textgauge.metrics.base import Array, Details, Metric
+from textgauge.metrics.measures import mean_measure, mean_measures
 from textgauge.metrics.options import option
 from textgauge.metrics.semantic.parsed import is_foreign, length_warnings, parser_option
 from textgauge.metrics.semantic.scene_categories import CATEGORIES, categories_of
@@ -23,8 +24,9 @@ from textgauge.text.languages import require_english
 
 Side = Literal["outputs", "references"]
 
-# The columns of a row. Each category then has two: its F, and whether the references have it.
-_PRECISION, _RECALL, _F, _SEGMENTS, _OUTPUT_TUPLES, _REFERENCE_TUPLES, _CATEGORIES = range(7)
+# The columns after (precision, recall, F, 1). Each category has two: its F, and whether the
+# references have it.
+_OUTPUT_TUPLES, _REFERENCE_TUPLES, _CATEGORIES = range(4, 7)
 _SIDES: Final[tuple[Side, ...]] = ("outputs", "references")
 
 
@@ -79,12 +81,11 @@ class Spice(Metric):
         )
 
     def from_totals(self, totals: Array) -> Array:
-        return 100 * ratio(totals[..., _F], totals[..., _SEGMENTS])
+        return mean_measure(totals, "f")
 
     def details(self, totals: Array) -> Details:
         """A sub-score is a mean over the segments whose references have such a tuple, if any do."""
-        means = 100 * ratio(totals[:_SEGMENTS], totals[_SEGMENTS])
-        found: Details = dict(zip(("precision", "recall", "f"), means.tolist(), strict=True))
+        found = mean_measures(totals)
         pairs = totals[_CATEGORIES:].reshape(-1, 2).tolist()
         for category, (total, segments) in zip(CATEGORIES, pairs, strict=True):
             if segments:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import ClassVar, Final, NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Meteor15(PairedMetric):
     Meteor's language files: pip install 'textgauge[meteor15]'.
     """
 
-    chunk_characters: ClassVar[int] = 500_000
+    chunk_characters = 500_000
 
     tokenize: str | None = option(
         None,
@@ -102,8 +102,8 @@ class Meteor15(PairedMetric):
 
     def align(self, hypothesis: str, reference: str) -> Alignment:
         """The alignment behind one pair's score."""
-        pair = Corpus(systems={"": as_texts([hypothesis, reference], "the pair")})
-        tokens = list(self._tokens(self.pinned().in_normal_form(pair).systems[""]))
+        pair = self.pinned().normal_texts(as_texts([hypothesis, reference], "the pair"))
+        tokens = list(self._tokens(pair))
         found = self._lexicon().prepare(tokens, 1).alignment(0, 1)
         if found is None:
             raise self._too_long(hypothesis, reference)
