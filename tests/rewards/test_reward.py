@@ -75,6 +75,14 @@ def test_conversations_and_columns_of_other_names():
     assert tg.reward("rouge1")(completions=["a"], reference=["a"]) == [100]
 
 
+def test_tables_that_a_data_set_gave_the_same_keys():
+    datasets = pytest.importorskip("datasets")
+    tables = [{"name": "The Mill", "area": "riverside"}, {"name": "The Eagle", "food": "French"}]
+    data = datasets.Dataset.from_dict({"table": tables})
+    expected = tg.reward("slot_error", tables=tables)(TEXTS[:2], tables=tables)
+    assert tg.reward("slot_error", tables=data["table"])(TEXTS[:2], **data[:]) == expected
+
+
 def test_empty_completions():
     assert tg.reward("repetition:order=1")(["", "a a"]) == [0, -50]
     assert tg.reward("repetition:order=1", empty=-100)([" \n", "a a"]) == [-100, -50]

@@ -154,3 +154,37 @@ def test_predictions_that_would_be_misread(tokenizer, predictions, labels, causa
 def test_ids_need_a_tokenizer():
     with pytest.raises(tg.InputError, match="tokenizer=tokenizer"):
         tg.reward("bleu")(transformers.EvalPrediction(IDS, IDS))
+
+
+def evaluation(tokenizer, texts, labels, start=()):
+    """As Seq2SeqTrainer gives them: padded to one length."""
+
+    def ids(rows, start, padding):
+        rows = [[*start, *tokenizer(text)["input_ids"]] for text in rows]
+        return np.array([row + [padding] * (30 - len(row)) for row in rows])
+
+    return transformers.EvalPrediction(
+        ids(texts, start, tokenizer.pad_token_id), ids(labels, (), -100)
+    )
+
+
+def test_generated_ids_are_not_cut_to_the_labels_by_causal_false(tokenizer):
+    texts = [f"{answer} at last" for answer in ANSWERS]
+    reward = tg.reward(METRIC, tokenizer=tokenizer, causal=False)
+    found = reward(evaluation(tokenizer, texts, ANSWERS, start=[tokenizer.pad_token_id]))
+    assert found["chrf"] == pytest.approx(score(texts, ANSWERS).score)
+    assert "leave causal out" in reward.warnings[0]
+
+
+def test_real_references_never_give_way_to_the_labels_in_silence(tokenizer):
+    given = evaluation(tokenizer, ANSWERS, PROMPTS)
+    named = tg.reward("chrf", tokenizer=tokenizer, columns={"references": "answer"})
+    for spelling in ("answer", "references", "reference"):
+        assert named.against(**{spelling: ANSWERS})(given)["chrf"] == 100
+    with pytest.raises(tg.InputError, match="no input called 'refs'"):
+        named.against(refs=ANSWERS)
+    mistaken = tg.reward("chrf", ANSWERS, tokenizer=tokenizer)
+    assert mistaken.against(ANSWERS)(given)["chrf"] == 100
+    assert not mistaken.warnings
+    assert mistaken(given)["chrf"] < 100
+    assert "against the decoded labels" in mistaken.warnings[0]

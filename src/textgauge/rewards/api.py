@@ -12,7 +12,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.metrics.base import Metric
 from textgauge.metrics.fitted import FittedMetric
 from textgauge.metrics.mix import Mix, Term, terms_of
-from textgauge.rewards.batches import SYSTEM, checked_columns
+from textgauge.rewards.batches import SYSTEM, checked_columns, plain_tables
 from textgauge.rewards.reward import Reward
 from textgauge.run.notices import announce
 from textgauge.threads import thread_count
@@ -60,12 +60,13 @@ def reward(
         _tokenizer=tokenizer,
         _causal=causal,
         _threads=threads,
+        _unused_references=references is not None and not learning,
     )
 
 
 def _training_set(references: Any, sources: Any, tables: Any) -> Corpus | None:
     """Its first references stand in for outputs, for a metric that also weighs by those."""
-    given = {"references": references, "sources": sources, "tables": tables}
+    given = {"references": references, "sources": sources, "tables": plain_tables(tables)}
     given = {
         k: list(v) if isinstance(v, Iterator) else v for k, v in given.items() if v is not None
     }

@@ -1,6 +1,6 @@
 """From a trainer's completions and columns to a corpus."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Final
 
 from textgauge.corpus import Corpus
@@ -37,6 +37,22 @@ def checked_columns(columns: object) -> dict[str, str]:
     return dict(columns)
 
 
+def check_names(given: Collection[str], columns: Mapping[str, str]) -> None:
+    """For `against`, where a name that was ignored would leave the labels as the references."""
+    known = {*_INPUTS, *_INPUTS.values(), *columns.values()}
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(
+            f"against has no input called {quoted(unknown[0])}.{nearest(unknown[0], _INPUTS)} "
+            f"It takes {', '.join(_INPUTS)}, or their names in the reward's columns."
+        )
+
+
+def by_input(given: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """The columns that have a value, each under the name of its input if it is one."""
+    names = {own: name for name, own in (*_INPUTS.items(), *columns.items())}
+    return {names.get(key, key): values for key, values in given.items() if values is not None}
+
+
 def inputs_of(metrics: Iterable[Metric]) -> set[str]:
     """The columns to read. Others are left alone: a data set's `source` may name a web site."""
     return {
@@ -59,8 +75,14 @@ def batch_corpus(
             )
         spellings = [columns[name]] if name in columns else [name, _INPUTS[name]]
         values = next((given[key] for key in spellings if given.get(key) is not None), None)
-        found[name] = _each(values, _FROM_CONVERSATION.get(name))
+        found[name] = _each(values, _READERS.get(name))
     return build_corpus({SYSTEM: _each(completions, _reply)}, label="completions", **found)
+
+
+def plain_tables(tables: Any) -> Any:
+    """A training set's tables, read as a batch's are."""
+    is_column = isinstance(tables, Sequence) and not isinstance(tables, str)
+    return _each(list(tables), _filled) if is_column else tables
 
 
 def check_given(metric: Metric, corpus: Corpus, given: Mapping[str, Any]) -> None:
@@ -132,4 +154,11 @@ def _turns(value: object) -> Any:
     return [_content(m) for m in messages if m["role"] in ("user", "assistant")]
 
 
-_FROM_CONVERSATION: Final = {"references": _reply, "sources": _request, "contexts": _turns}
+def _filled(value: object) -> Any:
+    """A data set gives each row's dict the keys of all the rows, with None for those it lacks."""
+    if not isinstance(value, Mapping):
+        return value
+    return {attribute: own for attribute, own in value.items() if own is not None}
+
+
+_READERS: Final = {"references": _reply, "sources": _request, "contexts": _turns, "tables": _filled}

@@ -12,12 +12,30 @@ from textgauge.engine.compute import fitted_statistics
 from textgauge.metrics.base import Array, Metric
 from textgauge.metrics.mix import Term, formula
 from textgauge.rewards import trainer
-from textgauge.rewards.batches import SYSTEM, batch_corpus, check_given, inputs_of
+from textgauge.rewards.batches import (
+    SYSTEM,
+    batch_corpus,
+    by_input,
+    check_given,
+    check_names,
+    inputs_of,
+)
 from textgauge.run.notices import announce
 from textgauge.threads import thread_count
 
 # The places and counts in a warning, without which it is the same from batch to batch.
 _PARTICULARS = re.compile(r"segments? \d[\d, ]*(and \d+ more)?|\d+")
+
+_GENERATED = (
+    "The predictions all start with a special token that no label starts with, so they were read "
+    "whole, as generated ids, and not only at the labels. With predict_with_generate, leave "
+    "causal out."
+)
+_LABELS_USED = (
+    "The predictions were scored against the decoded labels. The references given to tg.reward "
+    "are a training set, for CIDEr and the like; give the evaluation set's as "
+    "compute_metrics=reward.against(references)."
+)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,6 +52,8 @@ class Reward:
     _tokenizer: Any
     _causal: bool | None
     _threads: int | None
+    #: Whether it was made with references that no metric learned from.
+    _unused_references: bool
     #: The evaluation set's columns, from `against`.
     _evaluation: Mapping[str, Any] = field(default_factory=dict)
     _warned: dict[str, str] = field(default_factory=dict)
@@ -61,7 +81,9 @@ class Reward:
 
     def against(self, references: Iterable[Any] | None = None, **columns: Any) -> Self:
         """A copy for `compute_metrics` that knows the evaluation set's inputs, in its order."""
-        given = {"references": references, **columns}
+        if "tags" not in self._inputs():  # which may have any name
+            check_names(columns, self._columns)
+        given = by_input({"references": references, **columns}, self._columns)
         held = {name: list(v) if isinstance(v, Iterator) else v for name, v in given.items()}
         return replace(self, _evaluation=held)
 
@@ -84,10 +106,14 @@ class Reward:
         return vars(self) | {"_fitted": learned}
 
     def _evaluate(self, evaluation: trainer.Evaluation) -> dict[str, float]:
-        texts, labels = trainer.decoded(evaluation, self._tokenizer, self._causal)
-        given = dict(self._evaluation)
-        if given.get("references") is None and given.get("reference") is None:
-            given["references"] = labels
+        causal = self._causal
+        if causal is False and trainer.are_generated(evaluation, self._tokenizer):
+            causal = None
+            self._warn([_GENERATED])
+        texts, labels = trainer.decoded(evaluation, self._tokenizer, causal)
+        if self._unused_references and "references" in self._inputs() - self._evaluation.keys():
+            self._warn([_LABELS_USED])
+        given = {"references": labels, **self._evaluation}
         corpus = self._corpus(texts, given, {})
         rows = self._rows(corpus, given)
         scores = {
@@ -96,8 +122,11 @@ class Reward:
         }
         return scores | {"reward": float(self._sum(corpus, rows).mean())}
 
+    def _inputs(self) -> set[str]:
+        return inputs_of(term.metric for term in self._terms)
+
     def _corpus(self, texts: Any, given: Mapping[str, Any], columns: Mapping[str, str]) -> Corpus:
-        corpus = batch_corpus(texts, given, columns, inputs_of(t.metric for t in self._terms))
+        corpus = batch_corpus(texts, given, columns, self._inputs())
         self._warn(corpus.warnings)
         return corpus
 

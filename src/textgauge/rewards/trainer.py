@@ -41,6 +41,22 @@ def decoded(
     return _texts(predictions, tokenizer), None if labels is None else _texts(labels, tokenizer)
 
 
+def are_generated(evaluation: Evaluation, tokenizer: Any) -> bool:
+    """Whether every prediction starts with a decoder's start token, which no label does.
+
+    Shapes cannot tell: Seq2SeqTrainer pads generated ids and labels to one length.
+    """
+    if tokenizer is None or evaluation.label_ids is None:
+        return False
+    predictions = _array(evaluation.predictions, "predictions")
+    labels = _array(evaluation.label_ids, "label_ids")
+    if predictions.shape != labels.shape or not predictions.size:
+        return False
+    start = predictions[0, 0]
+    is_shared = (predictions[:, 0] == start).all() and (labels[:, 0] != start).all()
+    return bool(is_shared and start in tokenizer.all_special_ids)
+
+
 def _array(value: Any, name: str) -> NDArray[Any]:
     """A model that returns several things puts its logits first."""
     first = value[0] if isinstance(value, tuple) else value
