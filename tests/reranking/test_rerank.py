@@ -141,6 +141,11 @@ def test_model_probabilities_count_a_text_once_and_importance_weights_as_they_ar
         assert_utilities(tg.rerank(outputs, weights=rule), [scores @ own / sum(own)])
 
 
+def test_the_outputs_in_the_json_of_generate():
+    outputs = [[{"text": "rain fell", "logprob": -9.0}, {"text": "it rained", "logprob": -1.0}]]
+    assert tg.rerank(outputs, weights="probability").texts == ["it rained"]
+
+
 def test_a_tie_goes_to_the_earlier_candidate():
     texts = ["a b c x", "a b c y", "a b c z", "a b c w", "a b c v", "a b c u", "a b c t"]
     for start in range(len(texts)):
@@ -195,6 +200,32 @@ def test_aggregating_vectors_is_exact(name, write):
     assert_utilities(tg.rerank(groups, metric, aggregate=True), tg.rerank(groups, metric).utilities)
 
 
+@pytest.mark.parametrize("weights", ["uniform", "given"])
+def test_aggregating_plain_cider_is_exact(weights):
+    groups = [[*own, "", "the the the old old"] for own in CANDIDATES]
+    if weights == "given":
+        weights = [range(len(own)) for own in groups]
+    exact = tg.rerank(groups, "cider:variant=plain", weights=weights)
+    found = tg.rerank(groups, "cider:variant=plain", weights=weights, aggregate=True)
+    assert_utilities(found, exact.utilities)
+
+
+def test_aggregating_cider_d_is_exact_for_one_reference_or_references_of_one_length():
+    repeating = [[*own, "the the the old old the"] for own in CANDIDATES]
+    unrepeating = [[" ".join(dict.fromkeys(text.split())) for text in own] for own in CANDIDATES]
+    one = [[f"{sentence} the old the"] for sentence in SENTENCES]
+    alike = [[" ".join((text.split() * 3)[:9]) for text in own] for own in CANDIDATES]
+    for groups, judges in ((repeating, one), (unrepeating, alike)):
+        exact = tg.rerank(groups, "cider", pseudo_references=judges)
+        found = tg.rerank(groups, "cider", pseudo_references=judges, aggregate=True)
+        assert_utilities(found, exact.utilities)
+
+
+def test_weights_in_an_array_beside_a_metric_that_reads_no_references():
+    found = tg.rerank([["a a a a a", "a b"]], "repetition", weights=np.ones((1, 2)))
+    assert (found.indices, "had no effect" in found.warnings[0]) == ([1], True)
+
+
 def test_what_a_metric_would_warn_of_is_passed_on():
     texts = ["渡轮在天亮前载着羊毛和盐离开了那个小港口", "渡轮在天亮前离开了那个很小的港口啊", ""]
     warnings = " ".join(tg.rerank([texts], "bleu").warnings)
@@ -237,6 +268,7 @@ def test_an_undefined_score_is_the_worst():
         ([["a", None]], {}, "not a string"),
         ({"a": ["x"], "b": ["x", "y"]}, {}, "has 2 hypotheses"),
         (CANDIDATES, {"metrics": "self_bleu"}, "a set of outputs"),
+        (CANDIDATES, {"metrics": "nist", "aggregate": True}, "cannot be aggregated"),
         (CANDIDATES, {"metrics": "sari"}, "needs sources"),
         (CANDIDATES, {"metrics": "ter", "aggregate": True}, "cannot be aggregated"),
         (CANDIDATES, {"aggregate": True, "include_self": False}, "one mean reference"),

@@ -161,3 +161,7 @@ def test_refusals(cli, write, systems, tmp_path):
         ([write("a.jsonl", jsonl([{"candidates": ["a", "b"]}, {"candidates": []}]))], "segment 2"),
     ]:
         assert message in cli("rerank", *arguments).refusal
+
+
+def test_a_metric_cannot_have_two_weights(cli, systems):
+    assert "names a metric twice" in cli("rerank", *systems, "-m", "chrf,chrf", "--mix", "1,2").err

@@ -105,6 +105,10 @@ def rerank(
 def _mix(specs: Sequence[str], written: str | None) -> Mix:
     if written is None:
         return specs
+    if len(set(specs)) < len(specs):
+        raise InputError(
+            "-m names a metric twice. Name each once, and give it one weight in --mix."
+        )
     try:
         return dict(zip(specs, map(float, written.split(",")), strict=True))
     except ValueError:

@@ -1,6 +1,8 @@
 """Notices outputs that resemble another segment's references more than their own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +32,15 @@ _AT_ONCE = 10_000
 _CHARACTERS = Tokenizer(Scheme.CHARACTERS)
 
 
+class Stretch(NamedTuple):
+    """Segments whose outputs do not go with their references."""
+
+    first: int
+    last: int
+    #: How much later the references are that they do go with; 0 if they are in no order.
+    offset: int
+
+
 def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
     systems, size = list(corpus.systems.values()), len(corpus)
     if size > 1 and len(references.texts) == size**2 and _transposed(systems[0], references):
@@ -37,41 +48,59 @@ def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
             f"There are {size} references for each of {size} segments, and they were taken as "
             "given, but they look transposed. references[i] must hold the references of segment i."
         )
+    faults = misplaced(corpus.systems, references)
+    for name, own in faults.items():
+        for shift in (fault for fault in own if fault.offset):
+            which, cause = (
+                ("a later", "a missing") if shift.offset > 0 else ("an earlier", "an extra")
+            )
+            yield (
+                f"The outputs of {name} appear shifted by {counted(abs(shift.offset), 'line')}: "
+                f"from about {corpus.cite([shift.first])} to {corpus.cite([shift.last])}, each "
+                f"resembles {which} reference more than its own. Look for {cause} line where that "
+                "begins."
+            )
+    if names := [name for name, own in faults.items() if not own[0].offset]:
+        yield (
+            f"The outputs of {listed(names)} are no closer to their own references than to "
+            "those of other segments. Unless the task is open-ended, they are probably in "
+            "another order: sort both alike, or join files with --key."
+        )
+
+
+def misplaced(systems: Mapping[str, Texts], references: References) -> dict[str, list[Stretch]]:
+    """For each system at fault, its shifted stretches; or else the whole, as out of order."""
+    size = len(references)
     if size < 3:
-        return
+        return {}
     probes = (
         np.unique(np.linspace(0, size - 2, _PROBES).astype(int)) if size > _PROBES else range(size)
     )
-    nearby = _gains(systems, references, np.asarray(probes), _OFFSETS)
-    wins = nearby > _MARGIN
-    adrift = 2 * (nearby.max(axis=2) < 0).sum(axis=1) < len(probes)
-    suspected = (wins[:, 1:] & wins[:, :-1]).any(axis=1)
-    for system, k in zip(*np.nonzero(suspected), strict=True):
-        offset = _OFFSETS[k + 1]
-        parts = np.array_split(np.arange(size), -(-size // _AT_ONCE))
-        gains = np.concatenate(
-            [_gains([systems[system]], references, part, (0, offset))[0, :, 0] for part in parts]
-        )
-        start, stop, evidence = _best_stretch(
-            np.where(gains > _MARGIN, 1, np.where(gains < 0, -2, -0.3))
-        )
-        if evidence >= max(2, min(_CONVINCING, 0.7 * (size - abs(offset)))):
-            adrift[system] = False
-            which, cause = ("a later", "a missing") if offset > 0 else ("an earlier", "an extra")
-            yield (
-                f"The outputs of {list(corpus.systems)[system]} appear shifted by "
-                f"{counted(abs(offset), 'line')}: from about {corpus.cite([start])} to "
-                f"{corpus.cite([stop - 1])}, each resembles {which} reference more than its own. "
-                f"Look for {cause} line where that begins."
-            )
-    if size >= _CONVINCING and adrift.any():
-        doubted = (item for item, own in zip(corpus.systems.items(), adrift, strict=True) if own)
-        if names := [name for name, texts in doubted if _out_of_order(texts, references)]:
-            yield (
-                f"The outputs of {listed(names)} are no closer to their own references than to "
-                "those of other segments. Unless the task is open-ended, they are probably in "
-                "another order: sort both alike, or join files with --key."
-            )
+    nearby = _gains(list(systems.values()), references, np.asarray(probes), _OFFSETS)
+    found = {}
+    for (name, texts), gains in zip(systems.items(), nearby, strict=True):
+        wins = gains > _MARGIN
+        suspected = compress(_OFFSETS[1:], (wins[1:] & wins[:-1]).any(axis=0))
+        adrift = size >= _CONVINCING and 2 * (gains.max(axis=1) < 0).sum() < len(probes)
+        if shifts := [own for offset in suspected if (own := _shifted(texts, references, offset))]:
+            found[name] = shifts
+        elif adrift and _out_of_order(texts, references):
+            found[name] = [Stretch(0, size - 1, offset=0)]
+    return found
+
+
+def _shifted(outputs: Texts, references: References, offset: int) -> Stretch | None:
+    """The stretch that most clearly goes with the references at this offset, if any does."""
+    size = len(outputs)
+    parts = np.array_split(np.arange(size), -(-size // _AT_ONCE))
+    gains = np.concatenate(
+        [_gains([outputs], references, part, (0, offset))[0, :, 0] for part in parts]
+    )
+    start, stop, evidence = _best_stretch(
+        np.where(gains > _MARGIN, 1, np.where(gains < 0, -2, -0.3))
+    )
+    convincing = evidence >= max(2, min(_CONVINCING, 0.7 * (size - abs(offset))))
+    return Stretch(start, stop - 1, offset) if convincing else None
 
 
 def _out_of_order(outputs: Texts, references: References) -> bool:
@@ -85,18 +114,18 @@ def _out_of_order(outputs: Texts, references: References) -> bool:
         others = (segments + 1 + (steps * 2**0.5 % 1 * (size - 1)).astype(int)) % size
         pairs = firsts[np.stack([segments, others], axis=1)].tolist()
         rivals = References.of([references.texts[k] for k in pair] for pair in pairs)
-        own, other = _likeness([[outputs[i] for i in segments]], rivals).reshape(-1, 2).T
+        own, other = likeness_of([[outputs[i] for i in segments]], rivals).reshape(-1, 2).T
         if (own > other).sum() >= share * (own != other).sum():
             return False
     if size > _SEARCHED or outputs.characters > _LONG * size:
         return True
     everything = References.of([[references.texts[k] for k in firsts.tolist()]])
-    best = _likeness([[outputs[i]] for i in segments[:24]], everything).max(axis=1)
+    best = likeness_of([[outputs[i]] for i in segments[:24]], everything).max(axis=1)
     own = own[: len(best)]
     return bool(np.median(ratio(best - own, 1 - own)) > _FOUND)
 
 
-def _likeness(systems: Sequence[Sequence[str]], references: References) -> Array:
+def likeness_of(systems: Sequence[Sequence[str]], references: References) -> Array:
     """Dice's coefficient of character pairs and triples, as systems x references."""
     texts = {str(i): Texts(column) for i, column in enumerate(systems)}
     batch = _CHARACTERS.batch(Corpus(systems=texts, references=references), threads=1)
@@ -113,7 +142,7 @@ def _gains(
     texts = Texts(map(references.texts.__getitem__, references.offsets[others].ravel().tolist()))
     groups = References(texts, np.arange(len(segments) + 1, dtype=np.int64) * len(offsets))
     chosen = [[column[i] for i in segments.tolist()] for column in systems]
-    likeness = _likeness(chosen, groups).reshape(len(systems), len(segments), len(offsets))
+    likeness = likeness_of(chosen, groups).reshape(len(systems), len(segments), len(offsets))
     return likeness[..., 1:] - likeness[..., :1]
 
 
@@ -131,5 +160,5 @@ def _transposed(hypotheses: Texts, references: References) -> bool:
         return False
     # references[i][i] belongs to segment i in either layout, so its neighbours decide.
     rivals = [(references[i][i - 1], references[i - 1][i]) for i in range(size)]
-    given, transposed = _likeness([hypotheses], References.of(rivals)).reshape(size, 2).T
+    given, transposed = likeness_of([hypotheses], References.of(rivals)).reshape(size, 2).T
     return bool(np.mean(transposed - given) > 2 * _MARGIN)

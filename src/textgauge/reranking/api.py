@@ -86,8 +86,15 @@ def _group(given: object, place: str) -> list[Candidate]:
         raise InputError(
             f"{place} is empty. Give the segment a text, or take it out of every input."
         )
-    texts = as_texts([getattr(item, "text", item) for item in items], place)
+    texts = as_texts([_field(item, "text", item) for item in items], place)
     return [
-        Candidate(text, None, getattr(item, "logprob", None), getattr(item, "weight", None))
+        Candidate(text, None, _field(item, "logprob"), _field(item, "weight"))
         for text, item in zip(texts, items, strict=True)
     ]
+
+
+def _field(item: object, name: str, otherwise: object = None) -> Any:
+    """Of an output of `generate`, whether as Python has it or as its JSON does."""
+    return (
+        item.get(name, otherwise) if isinstance(item, Mapping) else getattr(item, name, otherwise)
+    )

@@ -17,6 +17,7 @@ from textgauge.errors import InputError
 from textgauge.io.candidates import Candidates
 from textgauge.metrics.mix import Term, formula
 from textgauge.metrics.pairs import distinct
+from textgauge.reranking.alignment import alignment_warnings
 from textgauge.reranking.pool import Pool
 from textgauge.reranking.result import Reranked
 from textgauge.reranking.selection import Selection, reads_references, select
@@ -55,8 +56,8 @@ def rerank_candidates(given: Candidates, rule: Rule, threads: int | None) -> Rer
         utilities.append(own[places].tolist())
     chosen = [group[k] for group, k in zip(given.groups, indices, strict=True)]
     origins = [one.origin for one in chosen if one.origin is not None]
-    warnings = [*whole.warnings, *_cautions(terms, rule, given), *_normal_forms(terms, pool)]
-    warnings += [*_of_metrics(terms, pool, found), *faults]
+    warnings = [*whole.warnings, *alignment_warnings(given), *_cautions(terms, rule, given)]
+    warnings += [*_normal_forms(terms, pool), *_of_metrics(terms, pool, found), *faults]
     return Reranked(
         texts=[one.text for one in chosen],
         indices=indices,
@@ -82,7 +83,7 @@ def _check(terms: Sequence[Term], rule: Rule, given: Candidates, whole: Corpus) 
             raise InputError(
                 f"{term.key} has no form of a text that is averaged, so its references cannot be "
                 "aggregated. Leave aggregation off for the exact result, or use chrf, bleu, "
-                "rouge1 to rouge9, embedding_average or vector_extrema."
+                "rouge1 to rouge9, cider, embedding_average or vector_extrema."
             )
     if not rule.include_self and (rule.aggregate or given.pseudo_references):
         reason = (
@@ -142,12 +143,8 @@ def _cautions(terms: Sequence[Term], rule: Rule, given: Candidates) -> Iterator[
     if empty := [i for i, own in enumerate(given.groups) if any(not c.text.strip() for c in own)]:
         yield f"A candidate is empty in {cite(empty)}. It took part like any other."
     if not any(reads_references(term.metric) for term in terms):
-        if (
-            rule.aggregate
-            or rule.weights != "uniform"
-            or given.pseudo_references
-            or not rule.include_self
-        ):
+        weighted = not isinstance(rule.weights, str) or rule.weights != "uniform"
+        if weighted or rule.aggregate or given.pseudo_references or not rule.include_self:
             yield (
                 "No metric here reads references, so each candidate has its own score, and the "
                 "options that concern pseudo-references had no effect."

@@ -63,9 +63,8 @@ class Reranked:
                 for i, (key, text, k, origin, own) in enumerate(self._segments(), 1)
             ]
             return [Table(columns, rows)]
-        chosen = Counter(self.origins or [f"candidate {k + 1}" for k in self.indices]).most_common(
-            20
-        )
+        names = self.origins or [f"candidate {k + 1}" for k in self.indices]
+        chosen = Counter(names).most_common(20)
         columns = [Column("chosen from"), Column("segments"), Column("%", 1)]
         shares: list[list[Any]] = [[name, n, 100 * n / len(self.texts)] for name, n in chosen]
         notes = [f"The utility is {self.utility}; a tie goes to the earlier candidate."]
