@@ -1,32 +1,40 @@
 """From whatever a caller passes to a `Corpus`, or to one clear error."""
 
-import math
-import numbers
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from textgauge import _native
-from textgauge.corpus import (
-    LONGEST_TEXT,
-    Corpus,
-    References,
-    Table,
-    Texts,
-    Trait,
-    Votes,
-    texts_like,
+from textgauge.arguments import (
+    as_items,
+    as_label,
+    as_list,
+    as_numbers,
+    as_strings,
+    as_table,
+    as_text,
+    as_texts,
+    as_votes,
+    described,
+    meaning_table,
 )
+from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.errors import InputError, counted, quoted
 from textgauge.spool import Spooled, frozen, like, repeated
 
-T = TypeVar("T")
+__all__ = [
+    "as_list",
+    "as_numbers",
+    "as_table",
+    "as_texts",
+    "as_votes",
+    "build_corpus",
+    "meaning_table",
+]
 
-_SLOT = r"\s*+([^\[\],]++)\[([^\[\]]*+)\]\s*+(?:,|$)"
+T = TypeVar("T")
 
 
 def build_corpus(
@@ -52,7 +60,7 @@ def build_corpus(
     def column(name: str, values: object, read: Callable[[Any, str], T]) -> tuple[T, ...] | None:
         if values is None:
             return None
-        items = _items(values, name)
+        items = as_items(values, name)
         if len(items) != size:
             raise InputError(
                 f"{name} has {counted(len(items), 'entry', 'entries')} for {_hypotheses(size)}. "
@@ -63,12 +71,12 @@ def build_corpus(
 
     if tags is not None and not isinstance(tags, Mapping):
         raise InputError(
-            f"tags is {_describe(tags)}. Give a dict from a tag's name to its value in each "
+            f"tags is {described(tags)}. Give a dict from a tag's name to its value in each "
             "segment, such as {'domain': ['news', 'chat']}."
         )
     if unit_labels is not None and not isinstance(unit_labels, Mapping):
         raise InputError(
-            f"unit_labels is {_describe(unit_labels)}. Give a dict from each system's name to the "
+            f"unit_labels is {described(unit_labels)}. Give a dict from each system's name to the "
             "labels of its segments."
         )
     if strangers := [name for name in unit_labels or () if name not in hypotheses]:
@@ -80,20 +88,21 @@ def build_corpus(
     corpus = Corpus(
         systems=hypotheses,
         references=None if references is None else _references(references, size),
-        ids=column("ids", ids, _label),
-        sources=column("sources", sources, _text),
+        ids=column("ids", ids, as_label),
+        sources=column("sources", sources, as_text),
         tables=column("tables", tables, as_table),
-        contexts=column("contexts", contexts, _strings),
-        units=column("units", units, _strings),
+        contexts=column("contexts", contexts, as_strings),
+        units=column("units", units, as_strings),
         unit_weights=column("unit_weights", unit_weights, as_numbers),
         unit_labels={
             name: column(labelled.format(name), values, as_votes) or ()
             for name, values in (unit_labels or {}).items()
             if values is not None
         },
-        documents=column("documents", documents, _label),
+        documents=column("documents", documents, as_label),
         tags={
-            str(name): column(f"tags[{name!r}]", _items(values, f"tags[{name!r}]"), _label) or ()
+            str(name): column(f"tags[{name!r}]", as_items(values, f"tags[{name!r}]"), as_label)
+            or ()
             for name, values in (tags or {}).items()
         },
         warnings=tuple(warnings),
@@ -102,185 +111,20 @@ def build_corpus(
     return _without_blank_references(corpus)
 
 
-def as_texts(values: object, name: str) -> Texts:
-    """A column of strings, from any ordered collection of them."""
-    items = _items(values, name)
-    texts = texts_like(items, items)
-    for i in texts.having(Trait.NOT_TEXT | Trait.TOO_LONG)[:1]:
-        _text(texts[i], f"{name}[{i}] (segment {i + 1})")
-    return texts
-
-
 def _hypotheses(count: int) -> str:
     return counted(count, "hypothesis", "hypotheses")
-
-
-def _describe(value: object) -> str:
-    if value is None:
-        return "None"
-    if isinstance(value, float) and math.isnan(value):
-        return "NaN (a missing value)"
-    return f"of type {type(value).__name__} ({quoted(value)})"
-
-
-def _items(values: object, name: str, remedy: str = "Pass a list.") -> Sequence[Any]:
-    if isinstance(values, list | tuple | Spooled):
-        return values
-    if isinstance(values, str):
-        raise InputError(
-            f"{name} is a string ({quoted(values)}) where a list belongs. "
-            "For a single text, wrap it in a list."
-        )
-    if isinstance(values, Mapping):
-        raise InputError(
-            f"{name} is a dict where a list belongs. Pass its values in the order of the segments; "
-            "tg.evaluate takes a dict of systems."
-        )
-    if hasattr(values, "columns") or hasattr(values, "column_names"):
-        raise InputError(
-            f"{name} is a whole table ({type(values).__name__}). Pass one of its columns, or its "
-            "rows as lists."
-        )
-    if isinstance(values, Set):
-        raise InputError(f"{name} is a set, which has no order. Pass a list.")
-    if hasattr(values, "to_pylist"):  # Arrow's items are wrappers, not strings
-        return cast(list[Any], values.to_pylist())
-    if isinstance(values, np.ndarray):
-        return _items(values.tolist(), name)
-    if not isinstance(values, bytes | bytearray):
-        try:
-            iterator = iter(cast(Any, values))
-        except TypeError:
-            pass
-        else:
-            return list(iterator)
-    raise InputError(f"{name} is {_describe(values)} where a list belongs. {remedy}")
-
-
-def _text(value: object, place: str) -> str:
-    if isinstance(value, str):
-        if len(value) > LONGEST_TEXT:
-            raise InputError(
-                f"{place} has {len(value):,} characters, over the limit of {LONGEST_TEXT:,} for "
-                "one text. Split it into segments."
-            )
-        return value
-    if isinstance(value, bytes):
-        remedy = "Decode it first."
-    elif isinstance(value, list | tuple):
-        remedy = "If these are tokens, join them with spaces and set the option tokenize=none."
-    else:
-        remedy = "Use '' for an empty text, or take the segment out of every input."
-    raise InputError(f"{place} is {_describe(value)}, not a string. {remedy}")
-
-
-def _label(value: object, place: str) -> str:
-    """An id, a tag or a cell of a table, any of which may well be a number."""
-    if isinstance(value, np.bool_ | numbers.Real) and value == value:
-        return str(value)
-    return _text(value, place)
-
-
-def _strings(value: object, place: str) -> tuple[str, ...]:
-    items = (value,) if isinstance(value, str) else _items(value, place)
-    return tuple(_text(item, f"Item {k + 1} of {place}") for k, item in enumerate(items))
-
-
-def as_list(values: object, name: str) -> list[Any]:
-    """The items of any ordered collection, themselves unchecked."""
-    return list(_items(values, name))
-
-
-def as_numbers(value: object, place: str) -> tuple[float, ...]:
-    found = []
-    for k, item in enumerate(_items(value, place)):
-        if not isinstance(item, np.bool_ | numbers.Real) or not abs(cast(float, item)) < 1e300:
-            raise InputError(f"Item {k + 1} of {place} is {_describe(item)}. Give a finite number.")
-        found.append(float(item))
-    return tuple(found)
-
-
-def as_votes(value: object, place: str) -> Votes:
-    """For each unit a number, or a list of them in which None or NaN is a rater who gave none."""
-    found = []
-    for k, item in enumerate(_items(value, place)):
-        votes = item if isinstance(item, list | tuple | np.ndarray) else [item]
-        given = [vote for vote in votes if vote is not None and vote == vote]
-        found.append(as_numbers(given, f"the votes on unit {k + 1} of {place}"))
-    return tuple(found)
-
-
-def as_table(value: object, place: str) -> Table:
-    """A table from a list of records, a dict of attributes or a meaning representation."""
-    if isinstance(value, str):
-        if not (slots := meaning_table(value)):
-            raise InputError(
-                f"{place} is a string ({quoted(value)}) where a list belongs. Give a list of "
-                "records, a dict, or a meaning representation such as 'name[X], area[Y]'."
-            )
-        return slots
-    if isinstance(value, Mapping) and {"column_header", "content"} <= value.keys():
-        # Hugging Face's WikiBio keeps attributes and values in two parallel lists.
-        attributes, contents = (_items(value[k], place) for k in ("column_header", "content"))
-        value = list(zip_longest(attributes, contents))
-    records = value.items() if isinstance(value, Mapping) else _items(value, place)
-    table = []
-    for k, record in enumerate(records):
-        if _is_plain_record(record):
-            table.append(tuple(record))
-            continue
-        where = f"Record {k + 1} of {place}"
-        if isinstance(record, str):  # WebNLG's way to write a triple
-            members: Sequence[Any] = record.split(" | ", 2) if record.count(" | ") > 1 else ()
-        else:
-            members = _items(record, where)
-        if len(members) not in (2, 3):
-            raise InputError(
-                f"{where} is {quoted(record)}. A table is a list of records, each "
-                "[attribute, value] or [head, relation, tail]."
-            )
-        table.append(tuple(_member(member, where) for member in members))
-    return tuple(table)
-
-
-def meaning_table(text: str) -> Table | None:
-    """The slots of an E2E meaning representation, if the text is one."""
-    pattern, slots, position = re.compile(_SLOT), [], 0
-    while position < len(text):
-        if (slot := pattern.match(text, position)) is None:
-            return None
-        slots.append((slot[1].strip(), slot[2].strip()))
-        position = slot.end()
-    return tuple(slots)
-
-
-def _is_plain_record(record: object) -> bool:
-    """The usual case, told quickly: checking each member takes longer than PARENT itself."""
-    if not isinstance(record, (list, tuple)) or not 2 <= len(record) <= 3:
-        return False
-    try:
-        return len("".join(record)) <= LONGEST_TEXT
-    except TypeError:
-        return False
-
-
-def _member(value: object, place: str) -> str:
-    """A member of a record, which PARENT's own format gives as a list of tokens."""
-    if isinstance(value, list | tuple | np.ndarray):
-        return " ".join(_label(token, f"A token in {place}") for token in value)
-    return _label(value, f"A member of {place}")
 
 
 def _systems(systems: object, label: str) -> dict[str, Texts]:
     if not isinstance(systems, Mapping) or not systems:
         raise InputError(
-            f"systems is {_describe(systems)}. Give a dict from each system's name to its "
+            f"systems is {described(systems)}. Give a dict from each system's name to its "
             "hypotheses; tg.score takes the hypotheses of one system."
         )
     result: dict[str, Texts] = {}
     for name, values in systems.items():
         if not isinstance(name, str):
-            raise InputError(f"A system's name is {_describe(name)}. Name it with a string.")
+            raise InputError(f"A system's name is {described(name)}. Name it with a string.")
         result[name] = as_texts(values, label.format(name))
     first, size = next((name, len(texts)) for name, texts in result.items())
     for name, texts in result.items():
@@ -303,7 +147,7 @@ def _flattened(groups: Sequence[Any]) -> References:
         groups = tuple(
             group
             if isinstance(group, str)
-            else _items(group, f"references[{i}] (segment {i + 1})", remedy)
+            else as_items(group, f"references[{i}] (segment {i + 1})", remedy)
             for i, group in enumerate(groups)
         )
         flat = _native.flatten(groups)
@@ -312,7 +156,7 @@ def _flattened(groups: Sequence[Any]) -> References:
 
 
 def _references(values: object, size: int) -> References:
-    groups = _items(values, "references")
+    groups = as_items(values, "references")
     references = _flattened(groups)
     if len(groups) != size:
         verb = "is" if size == 1 else "are"
@@ -330,10 +174,10 @@ def _references(values: object, size: int) -> References:
         text: object = references.texts[index]
         if text is None or isinstance(text, float):
             raise InputError(
-                f"{place} is {_describe(text)}, not a string. Leave an absent reference out: "
+                f"{place} is {described(text)}, not a string. Leave an absent reference out: "
                 "segments may have different numbers of references."
             )
-        _text(text, place)
+        as_text(text, place)
     return references
 
 

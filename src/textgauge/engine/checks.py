@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 
 from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.engine.alignment import alignment_warnings
-from textgauge.engine.debris import debris_warnings
+from textgauge.engine.debris import debris_warnings, sample_of
 from textgauge.errors import listed
 from textgauge.metrics.base import Metric
 from textgauge.text.languages import target_language, tokenizer_for
 
-# Tokenising and lower-casing are done to whole files, so a sample shows them.
-_SAMPLE = 32
 # A few outputs may all be right.
 _TOO_GOOD = 20
 # Not ? ! : or ; which French sets off with a space.
@@ -55,7 +53,7 @@ def corpus_warnings(
 
 
 def _sample(texts: Texts) -> list[str]:
-    return [text[:400] for text in texts[:: -(-len(texts) // _SAMPLE)]]
+    return [text[:400] for text in sample_of(texts)]
 
 
 def _share(pattern: re.Pattern[str], sample: list[str]) -> float:

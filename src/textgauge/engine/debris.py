@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import listed
 
+# Decoding, tokenising and lower-casing are done to whole files, so a sample shows them.
 _SAMPLE = 32
 # Not <unk>, which stands for a word that the system did get wrong.
 _SPECIAL = (
@@ -19,8 +20,8 @@ _NUMBERED = r"[\w.:/-]{0,40}\d\t"
 
 
 def debris_warnings(corpus: Corpus, references: References) -> Iterator[str]:
-    theirs = _sample(references.texts)
-    samples = {name: _sample(texts) for name, texts in corpus.systems.items()}
+    theirs = sample_of(references.texts)
+    samples = {name: sample_of(texts) for name, texts in corpus.systems.items()}
     whole = "".join(map("".join, (theirs, *samples.values())))
     if "<" in whole or "[" in whole:
         yield from _special_tokens(samples, theirs)
@@ -57,7 +58,7 @@ def debris_warnings(corpus: Corpus, references: References) -> Iterator[str]:
             )
 
 
-def _sample(texts: Texts) -> Sequence[str]:
+def sample_of(texts: Texts) -> Sequence[str]:
     return texts[:: -(-len(texts) // _SAMPLE)]
 
 

@@ -11,6 +11,7 @@ from textgauge.spool import frozen
 from textgauge.validation import build_corpus
 
 _OF_THE_SYSTEM = ("hypotheses", "unit_labels", "ratings/", "outside_scores/")
+_INCOMPARABLE = "so their scores are not directly comparable."
 
 
 def build_corpora(
@@ -30,6 +31,11 @@ def build_corpora(
         groups[-1][name] = part
     notes = [*warnings, *(_differences(groups, firsts) if scored else ())]
     return [_corpus(group, notes if i == 0 else ()) for i, group in enumerate(groups)]
+
+
+def tells_of_comparing(warning: str) -> bool:
+    """Whether this is such a warning. A saved run keeps only the words."""
+    return warning.endswith(_INCOMPARABLE)
 
 
 def _in_order_of(part: Part, other: Part) -> Part:
@@ -53,8 +59,8 @@ def _differences(groups: list[dict[str, Part]], firsts: list[Part]) -> Iterator[
         common = len(set(keys[0]).intersection(*keys[1:]))
         shared = f", with {counted(common, 'segment')} common to all" if firsts[0].ids else ""
         yield (
-            f"The systems were scored on different segments ({listed(sizes, 3)}{shared}), so their "
-            "scores are not directly comparable."
+            f"The systems were scored on different segments ({listed(sizes, 3)}{shared}), "
+            f"{_INCOMPARABLE}"
         )
     seen: dict[object, list[str]] = {}
     unlike = []
@@ -65,7 +71,7 @@ def _differences(groups: list[dict[str, Part]], firsts: list[Part]) -> Iterator[
     if unlike:
         yield (
             f"The references of {listed(unlike)} differ from those of earlier systems on the same "
-            "segments, so their scores are not directly comparable."
+            f"segments, {_INCOMPARABLE}"
         )
 
 

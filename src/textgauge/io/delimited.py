@@ -9,16 +9,8 @@ from typing import Any
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.content import LARGEST_FILE, check_size
-from textgauge.io.grid import (
-    HEAD,
-    Row,
-    filled,
-    find_header,
-    grid_records,
-    is_number,
-    overflowing,
-    recognised,
-)
+from textgauge.io.grid import HEAD, Row, filled, find_header, grid_records, overflowing, recognised
+from textgauge.io.numbers import is_numeral
 from textgauge.io.quotes import unquoted
 from textgauge.io.rows import Records, plain
 from textgauge.io.vocabulary import ID_LIKE
@@ -86,7 +78,7 @@ def _is_spaced(lines: Sequence[str]) -> bool:
     if re.search("[,;|\t]", lines[0]) or (width := len(_words(lines[0]))) < 3:
         return False
     rows = filter(None, map(_words, islice(lines, 1, None)))
-    return all(len(cells) == width and any(map(is_number, cells)) for cells in rows)
+    return all(len(cells) == width and any(map(is_numeral, cells)) for cells in rows)
 
 
 def _parse(lines: Sequence[str], delimiter: str, **dialect: Any) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from typing import Final
 
 from textgauge.errors import quoted
 from textgauge.io import values, vocabulary
-from textgauge.io.grid import is_number
+from textgauge.io.numbers import is_numeral
 from textgauge.io.rows import Records, plain
 from textgauge.spool import like
 
@@ -30,7 +30,7 @@ def without_summaries(records: Records, ids: Sequence[str], *, of_numbers: bool 
 
     def sums_up(row: int) -> bool:
         cells = map(values.label, records.rows[row].values())
-        texts = [cell for cell in cells if cell and not is_number(cell.removesuffix("%"))]
+        texts = [cell for cell in cells if cell and not is_numeral(cell.removesuffix("%"))]
         return plain(label(row)) in SUMMARIES and not (of_numbers and len(texts) > 1)
 
     end = len(records.rows)

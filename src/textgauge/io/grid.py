@@ -1,11 +1,11 @@
 """From rows of cells to records: the header, a title above it, and empty rows."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, zip_longest
 
 from textgauge.errors import InputError, counted, listed, quoted
+from textgauge.io.numbers import is_numeral
 from textgauge.io.rows import Records, plain
 from textgauge.io.vocabulary import is_usual, names_text
 from textgauge.spool import like
@@ -38,11 +38,7 @@ def find_header(rows: Sequence[Row], expected: Callable[[str], bool]) -> int:
     least = min(usual, 2)
     first = next((i for i, width in enumerate(widths) if width), 0)
     full = next((i for i, n in enumerate(widths) if n >= least and len(head[i]) >= usual), first)
-    return first if any(map(is_number, head[full])) else full  # a row with numbers is data
-
-
-def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d*[.,]?\d{1,30}(e[-+]?\d+)?", cell.strip()[:100]))
+    return first if any(map(is_numeral, head[full])) else full  # a row with numbers is data
 
 
 def overflowing(rows: Sequence[Row], header: int) -> Row | None:
@@ -109,7 +105,7 @@ def _is_second_header(names: list[str], body: Sequence[Row]) -> bool:
     rows = (cells for _, cells in body[:HEAD])
     columns = [c for c in zip_longest(names, *rows, fillvalue="") if filled(c[1:])]
     first = [column[1] for column in columns]
-    if any(is_number(cell) or len(cell) > 30 or len(cell.split()) > 3 for cell in first):
+    if any(is_numeral(cell) or len(cell) > 30 or len(cell.split()) > 3 for cell in first):
         return False
     # A column of tags may well hold words such as `summary`.
     known = recognised([c[1] for c in columns if not recognised(c[2:], is_usual)], is_usual)
@@ -120,7 +116,7 @@ def _is_second_header(names: list[str], body: Sequence[Row]) -> bool:
         return False
     # A short first segment is no header without a further sign.
     return bool(known) or any(
-        cell and ((not name.strip() and i > 0) or (cell.isalpha() and all(map(is_number, below))))
+        cell and ((not name.strip() and i > 0) or (cell.isalpha() and all(map(is_numeral, below))))
         for i, (name, cell, *below) in enumerate(columns)
         if len(below) > 2 and all(below)
     )

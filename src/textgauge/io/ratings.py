@@ -1,6 +1,5 @@
 """Files of numbers about outputs or whole systems: people's ratings, or another tool's scores."""
 
-import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from textgauge.io.content import decode, read_content, shown
 from textgauge.io.directions import marked_lower
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import format_of
+from textgauge.io.numbers import GAPS, is_number
 from textgauge.io.records import parse_records
 from textgauge.io.rows import Records, plain
 
@@ -29,7 +29,6 @@ BOOKKEEPING: Final = re.compile(
 )
 #: Fields in which two raters' rows are expected to differ.
 OF_RATER: Final = re.compile("rater|annotator|worker|judge|participant|comment|note|date|time")
-MISSING: Final = ("", "na", "n/a", "nan", "null", "none")
 #: Fields that say why an output was shown.
 KIND: Final = ("kind", "itemtype", "type")
 #: With the words of WMT and Appraise. Their reference items have no right answer on record.
@@ -117,7 +116,7 @@ def read_sheet(
     fields = held if names and held else nested[:1] or [f for f in free if not names or f != label]
     texts: Sequence[str | None] = blank
     if not wide and (outputs := records.among(vocabulary.HYPOTHESIS[0])):
-        texts = list(map(values.label, records.column(outputs[0])))
+        texts = values.tags(records, outputs[0])
 
     columns: dict[str, list[Judgement]] = {}
     read = list(_numbers(records, fields))
@@ -146,7 +145,7 @@ def _uncounted(records: Records) -> tuple[list[str], set[int]]:
     kinds = [field for field in records.among(KIND) if names_kinds(records, field)][:1]
     rows: set[int] = set()
     for field in excluding:
-        rows.update(exclusion_marks(map(values.label, records.column(field))))
+        rows.update(exclusion_marks(values.tags(records, field)))
     for field in kinds:
         words = (plain(values.label(cell)) for cell in records.column(field))
         rows.update(i for i, word in enumerate(words) if KINDS.get(word, "ordinary") != "ordinary")
@@ -163,7 +162,7 @@ def exclusion_marks(labels: Iterable[str]) -> dict[int, str]:
     return {
         i: "" if mark.casefold() in ("true", "yes", "1") else mark
         for i, mark in enumerate(labels)
-        if mark.casefold() not in (*MISSING, "false", "no", "0")
+        if mark.casefold() not in (*GAPS, "false", "no", "0")
     }
 
 
@@ -177,7 +176,7 @@ def names_kinds(records: Records, field: str) -> bool:
 def note_mixed_rows(records: Records, fields: Sequence[str], outputs: Sequence[object]) -> None:
     """Rows of one output count as its raters, though a field may tell them apart otherwise."""
     for field in fields:
-        labels = list(map(values.label, records.column(field)))
+        labels = values.tags(records, field)
         kinds = [quoted(kind, 30) for kind in dict.fromkeys(labels)]
         differ = len(set(zip(outputs, labels, strict=True))) > len(set(outputs))
         if differ and len(kinds) <= 20 and not any(map(is_nested, records.column(field))):
@@ -194,19 +193,12 @@ def _numbers_systems(systems: Sequence[str | None], ids: Sequence[str | None]) -
 
 def names_ratings(records: Records, field: str) -> bool:
     """A `question` or a `name` may as well be a text that differs from row to row."""
-    distinct = len(set(map(values.label, records.column(field))))
+    distinct = len(set(values.tags(records, field)))
     return not is_numeric(records, field) and (distinct <= 20 or plain(field) in SURE_NAME)
 
 
 def is_nested(value: object) -> bool:
     return isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
-
-
-def _is_number(value: Any) -> bool:
-    try:
-        return not math.isnan(float(value))
-    except (TypeError, ValueError, OverflowError):
-        return False
 
 
 def raters_in(value: Any) -> list[Any]:
@@ -219,8 +211,8 @@ def raters_in(value: Any) -> list[Any]:
 def is_numeric(records: Records, field: str) -> bool:
     """Whether a field is meant to hold numbers, so that any other value in it is a fault."""
     cells = [cell for value in records.column(field) for cell in raters_in(value)]
-    cells = [cell for cell in cells if values.label(cell).lower() not in MISSING]
-    numbers = sum(_is_number(c) or bool(re.fullmatch(r"-?\d+,\d+", str(c))) for c in cells)
+    cells = [cell for cell in cells if values.label(cell).lower() not in GAPS]
+    numbers = sum(is_number(c) or bool(re.fullmatch(r"-?\d+,\d+", str(c))) for c in cells)
     return bool(cells) and 2 * numbers >= len(cells)
 
 
@@ -241,9 +233,9 @@ def _headless(content: bytes, name: str, default: str, encoding: str | None) -> 
         return None
     separator = next((mark for mark in "\t;," if mark in lines[0]), None)
     rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
-    words = [k for k, cell in enumerate(rows[0]) if not _is_number(cell)]
+    words = [k for k, cell in enumerate(rows[0]) if not is_number(cell)]
     first = next((row for row in rows if row), [])
-    if len(first) == 1 and (_is_number(first[0]) or first[0].lower() in MISSING):
+    if len(first) == 1 and (is_number(first[0]) or first[0].lower() in GAPS):
         cells = [{default: line.strip()} for line in lines]
         return Records(name, cells, range(1, len(lines) + 1), tabular=True, warnings=warnings)
     if len(words) != 1 or len(rows[0]) < 2 or rows[0][words[0]].lower() in (*SYSTEM, *SEGMENT):

@@ -13,6 +13,7 @@ from typing import Any
 from textgauge.corpus import LONGEST_TEXT
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.json_records import json_values
+from textgauge.io.numbers import GAPS, number_in
 from textgauge.io.rows import Records, plain
 from textgauge.spool import like
 
@@ -20,7 +21,6 @@ _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _ITEMS = rf"\s*+(?:(?:{_STRING}|None|nan|NaN|null)[\s,]*+)*+"
 _LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\(\s*{_STRING}\s*,{_ITEMS}\))\s*")
 _DECIMAL = re.compile(r"-?\d{1,9}(\.\d+|(\.\d+)?[eE][+-]0\d)")
-_NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
 def texts(records: Records, field: str) -> Sequence[str]:
@@ -121,9 +121,14 @@ def class_name(value: Any) -> str:
     return label(float(name)) if _DECIMAL.fullmatch(name) and float(name).is_integer() else name
 
 
+def tags(records: Records, field: str) -> Sequence[str]:
+    """A label in each row, which may be empty."""
+    return like(records.rows, map(label, records.column(field)))
+
+
 def labels(records: Records, field: str, remedy: str = "") -> Sequence[str]:
     """A label in each row, none of them empty."""
-    found = like(records.rows, map(label, records.column(field)))
+    found = tags(records, field)
     if "" in found:
         raise InputError(
             f"{records.place(found.index(''))}: {quoted(field)} is empty or missing. "
@@ -142,7 +147,7 @@ def numbers(records: Records, field: str) -> dict[str, Sequence[tuple[float, ...
         for rater in value if isinstance(value, list) else [value]:
             for name, own in rater.items() if isinstance(rater, dict) else [(field, rater)]:
                 items = own if isinstance(own, list) else [own]
-                items = [item for item in items if label(item).lower() not in _NO_NUMBER]
+                items = [item for item in items if label(item).lower() not in GAPS]
                 if given := [_number(item, records, row) for item in items]:
                     found[name] = (*found.get(name, ()), *given)
         return found
@@ -178,7 +183,6 @@ def number_lists(
 
 
 def _number(value: Any, records: Records, row: int) -> float:
-    with suppress(TypeError, ValueError, OverflowError):
-        if math.isfinite(number := float(value)):
-            return number
+    if math.isfinite(number := number_in(value)):
+        return number
     raise InputError(f"{records.place(row)}: {quoted(value)} is not a finite number.")

@@ -1,6 +1,5 @@
 """Joins ratings and outside scores to the outputs: from the run, a file, or a caller's dicts."""
 
-import math
 import os
 import re
 import unicodedata
@@ -8,15 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Final, Literal
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
-from textgauge.io.ratings import MISSING, Judgement, Sheet, raters_in, read_sheet
+from textgauge.io.ratings import Judgement, Sheet, raters_in, read_sheet
 from textgauge.io.rows import plain
+from textgauge.run.correlate.dicts import Kind, as_sheet, numbers_of
 from textgauge.run.correlate.layout import Layout, field_of, segment_names
 
-Kind = Literal["rating", "score"]
-_TRUTHS: Final = {"true": 1, "false": 0}
+
+class NothingGivenError(InputError):
+    """The inputs hold no ratings or scores, and none was named."""
 
 
 @dataclass
@@ -53,7 +53,7 @@ def gather(
         default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
         sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
     else:
-        sheet = source if isinstance(source, Sheet) else _of_python(layout, kind, source)
+        sheet = source if isinstance(source, Sheet) else as_sheet(layout, kind, source)
     warnings += sheet.warnings
     chosen = _chosen(names, sheet.columns, kind)
     found = {name: _joined(layout, sheet, sheet.columns[name], warnings) for name in chosen}
@@ -94,7 +94,7 @@ def _chosen(
         remedy = f"{named} can name a field of numbers: {listed([*found, *fields], 20)}."
         found = {name: None for name in (*found, *fields) if names}
     if not names and not found:
-        raise InputError(f"The inputs have no {noun}s. {remedy}")
+        raise NothingGivenError(f"The inputs have no {noun}s. {remedy}")
     for name in names:
         if _spelled(name, found) is None:
             known = f"The {noun}s are {listed(list(found), 20)}." if found else remedy
@@ -121,86 +121,9 @@ def _of_tag(layout: Layout, name: str) -> Given:
     for i, system, corpus in layout:
         for k, text in enumerate(field_of(corpus, system, name) or ()):
             place = f"{quoted(name)} of {system} in {corpus.cite([k])}"
-            if own := _numbers(raters_in(text), place):
+            if own := numbers_of(raters_in(text), place):
                 given.cells[i, int(layout.columns[i][k])] = own
     return given
-
-
-def _numbers(value: Any, place: str) -> tuple[float, ...]:
-    several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    found = []
-    for item in value if several else [value]:
-        if str(item).strip().lower() in (*MISSING, "<na>"):
-            continue
-        try:
-            number = float(_TRUTHS.get(str(item).lower(), item))
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
-        if not math.isfinite(number):
-            raise InputError(f"{place} is {quoted(item)}. Give a finite number, or leave a gap.")
-        found.append(number)
-    return tuple(found)
-
-
-def _of_python(layout: Layout, kind: Kind, source: Any) -> Sheet:
-    """{name: {system: values}}, {system: {name: values}}, {system: values} or {name: values}."""
-    argument = "ratings" if kind == "rating" else "outside"
-    systems = layout.scored.scores
-    if not hasattr(source, "items") or not len(source):
-        raise InputError(
-            f"{argument} is {quoted(source)}. Give a file's path, or a dict such as "
-            "{'fluency': {'system a': [4, 5], 'system b': [3, None]}}."
-        )
-    if hasattr(source, "columns") and "system" in source.columns:
-        raise InputError(
-            f"{argument} is a table with a row for each judgement. Save it with to_csv, and give "
-            "the file's path."
-        )
-    columns: dict[str, list[Judgement]] = {}
-
-    def add(name: object, system: object, values: Any, place: str) -> None:
-        owner, own = None if system is None else str(system), columns.setdefault(str(name), [])
-        if isinstance(values, Mapping):
-            for key, value in values.items():
-                own.append(Judgement(owner, str(key), _numbers(value, f"{place}[{key!r}]")))
-        elif isinstance(values, Iterable) and not isinstance(values, str):
-            _check_order(values, place)
-            values = list(values)
-            corpus = layout.scored.corpus_of.get(owner or layout.systems[0])
-            if corpus is not None and len(values) != len(corpus):
-                raise InputError(
-                    f"{place} has {counted(len(values), 'entry', 'entries')} for "
-                    f"{counted(len(corpus), 'segment')}. Give one for each, with None for a gap."
-                )
-            for k, value in enumerate(values):
-                segment = corpus.ids[k] if corpus is not None and corpus.ids else str(k + 1)
-                own.append(Judgement(owner, segment, _numbers(value, f"{place}[{k}]")))
-        else:
-            own.append(Judgement(owner, None, _numbers(values, place)))
-
-    segments = set(layout.segments)
-    by_system = any(key in systems for key in source)
-    for outer, held in source.items():
-        place = f"{argument}[{outer!r}]"
-        if not isinstance(held, Mapping) or (
-            systems.keys().isdisjoint(held) and not segments.isdisjoint(map(str, held))
-        ):
-            add(kind if by_system else outer, outer if by_system else None, held, place)
-            continue
-        for inner, values in held.items():
-            name, system = (inner, outer) if by_system else (outer, inner)
-            add(name, system, values, f"{place}[{inner!r}]")
-    return Sheet(argument, columns)
-
-
-def _check_order(values: Any, place: str) -> None:
-    """A pandas Series that was sorted or shuffled no longer lists the segments in order."""
-    index = getattr(values, "index", None)
-    if isinstance(values, set | frozenset) or not getattr(index, "is_monotonic_increasing", True):
-        raise InputError(
-            f"{place} may not be in the order of the segments. Give a list in that order, or a "
-            "dict by segment id; a Series has to_list() and to_dict()."
-        )
 
 
 def _owners(

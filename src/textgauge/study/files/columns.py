@@ -11,6 +11,7 @@ from typing import Any, Final
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import ratings as sheets
 from textgauge.io import values, vocabulary
+from textgauge.io.numbers import GAPS
 from textgauge.io.rows import Records, plain
 
 #: What the columns of numbers in a wide table can stand for.
@@ -52,7 +53,7 @@ ROLES: Final[dict[str, Sequence[str]]] = {
 LOGPROB: Final = ("logprob", "logprobability", "totallogprob", "loglikelihood", "modelprobability")
 LENGTH: Final = ("length", "words", "lengthofutterance")
 TRUTHS: Final = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-MISSING: Final = (*sheets.MISSING, "#n/a", "<na>", "-")
+MISSING: Final = (*GAPS, "#n/a", "<na>", "-")
 _ID: Final = re.compile(r".*([\W_](id|ID|Id)|[a-z](Id|ID))|(?i:input)\..*")
 _THOUSANDS: Final = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 #: A point of a scale with its caption: 5 - Very good, 1 (Poor), Excellent (5).

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,9 +10,11 @@ from typing import Final
 import numpy as np
 
 from textgauge.errors import InputError, listed, quoted
+from textgauge.io.corpora import tells_of_comparing
 from textgauge.io.inputs import Inputs
 from textgauge.io.ratings import Sheet
-from textgauge.run.correlate.joining import Given, gather
+from textgauge.io.record_columns import tells_of_unread_numbers
+from textgauge.run.correlate.joining import Given, NothingGivenError, gather
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
@@ -22,9 +23,6 @@ from textgauge.training.rated.fields import grouped, input_keys, input_mark, lab
 from textgauge.training.rated.rows import LEAST_ROWS, Rated, Row, Rows, cite
 from textgauge.training.rated.sources import open_rated
 
-#: Ends the readers' warnings about comparing systems, which training does not do.
-_OF_COMPARISON: Final = "so their scores are not directly comparable."
-_UNREAD: Final = re.compile(r"The field \S+ was left out")
 _WILD: Final = 10  # times the range of the middle 90% of the ratings
 _LARGEST: Final = 1e15  # beyond this, squared errors overflow single precision
 
@@ -113,7 +111,7 @@ class _Reader:
     def rows(self, inputs: Inputs, ratings: str | None, where: Sequence[str]) -> list[Row]:
         names = [self.rating] if self.rating else []
         corpora, sheet = open_rated(inputs, ratings, names, self.files.join)
-        self.warn(*(w for c in corpora for w in c.warnings if not w.endswith(_OF_COMPARISON)))
+        self.warn(*(w for c in corpora for w in c.warnings if not tells_of_comparing(w)))
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
         self.rating, given = self._ratings(layout := Layout(unscored, ()), sheet, names)
         if given.lower_is_better:
@@ -150,10 +148,10 @@ class _Reader:
         try:
             found = gather(layout, "rating", sheet, names, self.files.join, notes)
         except InputError as error:
-            causes = [text for text in self.warnings if _UNREAD.match(text)]
+            causes = list(filter(tells_of_unread_numbers, self.warnings))
             found = {} if causes or sheet else _fields_of_numbers(layout)
             if names or len(found) != 1:
-                absent = "have no ratings" in str(error) and not (causes or found)
+                absent = isinstance(error, NothingGivenError) and not (causes or found)
                 gaps = ["NaN and null count as no rating."] if absent else []
                 raise InputError(" ".join([*causes, str(error), *gaps])) from None
             (name,) = found
