@@ -2,7 +2,7 @@
 
   best     the default model, and self-critical training of it beside a control
   table    the parts and the methods at an equal number of updates
-  test     of all that `best` trained, the model and decoder with the highest development BLEU
+  test     the default model and the best of `best`, both chosen by development BLEU
 
 Only `test` reads the test set. Finished work is kept in --work, and an interrupted run resumes.
 """
@@ -107,7 +107,7 @@ def self_critical(reward):
 
 
 def best(work):
-    """Gives the model and the decoder with the highest BLEU."""
+    """Gives the development BLEU of each model with each decoder."""
     base, counts = work.train("baseline"), work.home / "cider.counts"
     further = {
         "teacher forcing": (),
@@ -128,7 +128,7 @@ def best(work):
         bleu |= {(model, decoder): score for model, score in scores.items()}
     print("The same, against the control:")
     work.compare(dict(list(models.items())[1:]), "greedy", f"cider:counts={counts}")
-    return max(bleu, key=bleu.get)
+    return bleu
 
 
 def table(work):
@@ -140,14 +140,17 @@ def table(work):
 
 
 def test(work):
-    model, decoder = best(work)
-    outputs = work.generate(model, decoder, work.data / "testset.csv")
-    flags = ["--protocol", "e2e", "-m", "parent,slot_error", "--format", "json"]
-    found = json.loads(textgauge("score", outputs, "-r", work.data / "testset_w_refs.csv", *flags))
-    scores = found["systems"][0]["scores"]
+    bleu, rows = best(work), []
+    ranked = sorted(bleu, key=bleu.get, reverse=True)
+    default = next(one for one in ranked if one[0].name == "baseline")
+    flags = ["-r", work.data / "testset_w_refs.csv", "--protocol", "e2e", "-m", "parent,slot_error"]
+    for model, decoder in (default, ranked[0]):
+        outputs = work.generate(model, decoder, work.data / "testset.csv")
+        (found,) = json.loads(textgauge("score", outputs, *flags, "--format", "json"))["systems"]
+        figures = (f"{own['score']:.2f}" for own in found["scores"].values())
+        rows.append([model.name, DECODERS[decoder], *figures])
     print("Target: BLEU of 60 on the test set. TGen has 65.93.")
-    row = [model.name, DECODERS[decoder], *(f"{own['score']:.2f}" for own in scores.values())]
-    print_table(["model", "decoder", *scores], [row])
+    print_table(["model", "decoder", *found["scores"]], rows)
 
 
 def main():

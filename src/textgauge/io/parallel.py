@@ -81,7 +81,7 @@ def _input_field(
 ) -> tuple[str, str]:
     """Its role and its name. A source comes before a table, as it does for `generate`."""
     if fields.is_bare(records):
-        return "source", BARE
+        return "source" if isinstance(records.rows[0][BARE], str) else "table", BARE
     for role, name in roles.items():
         return role, records.require(name, f"--{role}-field")
     taken = set(map(records.find, wanted))

@@ -62,6 +62,8 @@ def test_parallel_lines_and_named_fields(write):
     assert "line 4" in warnings[0]
     assert "is empty" in warnings[1]
     assert "line 3" in warnings[1]
+    tables = write("tables.jsonl", [json.dumps(TABLE)])
+    assert read(tables, references=(str(write("c.tgt", ["One"])),))[0] == [(TABLE, ("One",))]
     nested = write("a.jsonl", ['{"translation": {"de": "eins", "en": "one"}}'])
     fields = {"source_field": "translation.de", "reference_field": "translation.en"}
     assert read(nested, **fields)[0] == [("eins", ("one",))]
