@@ -51,8 +51,9 @@ def run(metric, systems, references):
 
 def time_each(jobs):
     """Libraries and models are loaded first, on every worker."""
+    texts = ["heavy rain" + " " * 20_000 + "fell today"] * 8  # a chunk each, and quick to read
     for metric, _, _ in jobs.values():
-        run(metric, {"warm": ["heavy rain fell today"] * 8}, ["heavy snow fell today"] * 8)
+        run(metric, {"warm": texts}, [text.replace("rain", "snow") for text in texts])
     return {name: timed(lambda job=job: run(*job)) for name, job in jobs.items()}
 
 

@@ -45,8 +45,9 @@ def test_reranking_chooses_alike(cli, client, pair, options):
     assert cli(*command, "--cluster", client.scheduler.address).json == cli(*command).json
 
 
-def test_a_small_input_reaches_every_worker_and_the_client_stays_open(client, pair):
-    found = tg.score(["a", "bb"], metrics=Witness(pause=0.2), cluster=client)["witness"]
+def test_a_small_input_reaches_every_worker_and_the_client_stays_open(client, pair, tmp_path):
+    witness = Witness(meeting=tmp_path, company=2)
+    found = tg.score(["a", "bb"], metrics=witness, cluster=client)["witness"]
     assert list(found.segments) == [1, 2]
     assert found.details["pids"] == sorted(worker.pid for worker in pair)
     assert client.submit(abs, -1).result() == 1
@@ -78,10 +79,11 @@ def test_the_first_refusal_arrives_as_it_is(client, pair):
     wait_for(lambda: not tasks_left(client))
 
 
-def test_a_worker_that_is_killed_part_way_loses_nothing(client, workers, pair):
+def test_a_worker_that_is_killed_part_way_loses_nothing(client, workers, pair, tmp_path):
     victim = workers.start()
-    found = tg.score(TEXTS, metrics=Witness(victim=victim.pid, pause=0.02), cluster=client)
-    assert victim.wait(10) == -signal.SIGKILL
+    witness = Witness(meeting=tmp_path, company=3, victim=victim.pid)
+    found = tg.score(TEXTS, metrics=witness, cluster=client)
+    assert victim.wait() == -signal.SIGKILL
     assert list(found["witness"].segments) == LENGTHS
 
 

@@ -9,6 +9,8 @@ import textgauge as tg
 from tests.support.encoders import tiny
 from textgauge.engine import pieces
 from textgauge.engine.pieces import Pieces
+from textgauge.metrics.embedding.bertscore import BertScore
+from textgauge.models.encoders.network import network_of
 from textgauge.models.runtime import choosing_among
 from textgauge.validation import build_corpus
 
@@ -41,3 +43,13 @@ def test_the_largest_model_on_a_cpu_sets_the_size(tmp_path, monkeypatch):
     with choosing_among(lambda: ["cuda", "cpu"]):
         for device in ("cuda", None):
             assert Pieces.of([replace(neural, device=device)]).characters > neural.chunk_characters
+
+
+def test_more_models_than_are_held_are_each_loaded_once(tmp_path, monkeypatch):
+    folders = [tmp_path / str(k) for k in range(network_of.cache_info().maxsize + 1)]
+    for seed, folder in enumerate(folders):
+        tiny(folder, seed=100 + seed, depth=1)
+    monkeypatch.setattr(BertScore, "chunk_characters", 1)
+    before, texts = network_of.cache_info().misses, ["the cat", "a", "the the a"]
+    tg.score(texts, texts, [f"bertscore:model={folder},layer=1" for folder in folders])
+    assert network_of.cache_info().misses - before == len(folders)

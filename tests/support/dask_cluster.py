@@ -26,7 +26,7 @@ sys.addaudithook(lambda event, given: event in ("open", "os.scandir") and refuse
 """
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline
@@ -79,14 +79,18 @@ class Witness(tg.Metric):
     chunk_characters = 40
 
     pause: float = 0
-    #: The process that is killed as it begins its second chunk.
+    #: A folder in which processes wait until `company` of them have each begun a chunk.
+    meeting: str | None = None
+    company: int = 0
+    #: The process that is then killed.
     victim: int = 0
 
     def statistics(self, corpus, threads):
+        if self.meeting:
+            Path(self.meeting, str(os.getpid())).touch()
+            wait_for(lambda: len([*Path(self.meeting).iterdir()]) >= self.company)
         if os.getpid() == self.victim:
-            if Path("spared").exists():
-                os.kill(self.victim, signal.SIGKILL)
-            Path("spared").touch()
+            os.kill(self.victim, signal.SIGKILL)
         time.sleep(self.pause)
         for text in (text for own in corpus.systems.values() for text in own if "bad" in text):
             raise tg.InputError(f"{text} is refused.")

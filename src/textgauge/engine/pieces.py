@@ -6,6 +6,7 @@ Sizes follow from the model and the texts, never from a clock, so every run has 
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Final, Self
 
 import numpy as np
@@ -55,13 +56,23 @@ def _length(value: Any) -> int:
     return len(value) if isinstance(value, str) else sum(map(_length, value))
 
 
+def main_model(metric: Metric) -> Path | None:
+    """The largest model of a metric that runs a network."""
+    sizes = _model_sizes(metric)
+    return max(sizes, key=sizes.__getitem__, default=None)
+
+
+def _model_sizes(metric: Metric) -> dict[Path, int]:
+    """A metric without the option `device` runs no network: a model only lends it word vectors."""
+    models = models_of(metric) if hasattr(metric, "device") else ()
+    return {model.path: sum(file.stat().st_size for file in model.files) for model in models}
+
+
 def _characters(metric: Metric) -> int | None:
-    """Only a metric with the option `device` can run a network. Its cost goes by its size."""
-    if not (hasattr(metric, "device") and (models := models_of(metric))):
+    if not (size := sum(_model_sizes(metric).values())):
         return None
-    size = sum(file.stat().st_size for model in models for file in model.files)
-    is_large = size > _SMALL_MODEL
-    if metric.device not in (None, "cpu") or (is_large and not (metric.device or _is_cpu_first())):
+    device = getattr(metric, "device", None)
+    if device not in (None, "cpu") or (size > _SMALL_MODEL and not (device or _is_cpu_first())):
         return sys.maxsize  # a GPU needs a whole chunk to keep it busy
     return max(1, metric.chunk_characters * _SMALL_MODEL // max(size, _SMALL_MODEL))
 
