@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import click
 
@@ -17,7 +18,7 @@ from textgauge.metrics.mix import Mix, terms_of
 from textgauge.metrics.specs import split_specs
 from textgauge.report.escaping import printable
 from textgauge.reranking.procedure import Rule, rerank_candidates
-from textgauge.reranking.result import is_records
+from textgauge.reranking.result import is_records, lines_of, tables_of
 from textgauge.reranking.weighing import RULES, Weights
 
 
@@ -96,10 +97,10 @@ def rerank(
         found.save(output, key=given.key or "id")
 
     def lines() -> str:
-        shown = map(printable, found.lines()) if sys.stdout.isatty() else found.lines()
+        shown = map(printable, lines_of(found)) if sys.stdout.isatty() else lines_of(found)
         return "".join(f"{line}\n" for line in shown)
 
-    emit(format, found.to_dict, found.tables, screen=lines if output is None else None)
+    emit(format, found.to_dict, partial(tables_of, found), screen=lines if output is None else None)
 
 
 def _mix(specs: Sequence[str], written: str | None) -> Mix:

@@ -69,7 +69,7 @@ def sweep(
 
     `decode` holds specs, in which an option may have several values: `top_p:p=0.6/0.9`. `metric`
     measures quality: by default chrf with references, and perplexity without. The result has
-    `decoders`, each with `quality`, `diversity`, `repetition` and `front`; and `plot(path)`.
+    `decoders`, each with `quality`, `diversity`, `repetition` and `pareto_front`; and `plot`.
     """
     from textgauge.generation.grid import grid
     from textgauge.generation.settings import Settings

@@ -1,7 +1,7 @@
 """What `sweep` gives, and the ways to show it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from textgauge.errors import counted
@@ -10,17 +10,24 @@ from textgauge.report.display import Displayable
 from textgauge.results import JSON_FORMAT, Column, Figure, Table
 
 
+@dataclass(frozen=True)
+class Measured:
+    score: float
+    #: 95%; None if it is undefined.
+    interval: tuple[float, float] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trial:
-    """One decoder's result. Each figure has a `value` and a 95% `interval`."""
+    """One decoder's result."""
 
     decode: str
     signature: str
-    quality: Figure
-    diversity: Figure
-    repetition: Figure
+    quality: Measured
+    diversity: Measured
+    repetition: Measured
     #: Holds "diversity" if no decoder beats it on that and quality at once; so too "repetition".
-    front: tuple[str, ...]
+    pareto_front: tuple[str, ...]
     #: The mean length of its outputs.
     tokens: float
     texts: Sequence[str]
@@ -45,8 +52,8 @@ class Sweep(Displayable):
             {
                 "decode": trial.decode,
                 "signature": trial.signature,
-                **{role: _described(getattr(trial, role)) for role in self._columns},
-                "pareto_front": list(trial.front),
+                **{role: asdict(getattr(trial, role)) for role in self._columns},
+                "pareto_front": list(trial.pareto_front),
                 "tokens": trial.tokens,
             }
             for trial in self.decoders
@@ -63,7 +70,12 @@ class Sweep(Displayable):
                 self._columns[role],
                 self._columns["quality"],
                 [
-                    Point(own.decode, getattr(own, role), own.quality, role in own.front)
+                    Point(
+                        own.decode,
+                        _figure(own, role),
+                        _figure(own, "quality"),
+                        role in own.pareto_front,
+                    )
                     for own in self.decoders
                 ],
             )
@@ -79,7 +91,12 @@ def tables_of(found: Sweep) -> list[Table]:
     figures = found._columns.values()
     columns = [Column("decoder"), *figures, Column("tokens", 1), Column("Pareto front")]
     rows = [
-        (own.decode, own.quality, own.diversity, own.repetition, own.tokens, ", ".join(own.front))
+        (
+            own.decode,
+            *(_figure(own, role) for role in found._columns),
+            own.tokens,
+            ", ".join(own.pareto_front),
+        )
         for own in found.decoders
     ]
     notes = [
@@ -89,5 +106,6 @@ def tables_of(found: Sweep) -> list[Table]:
     return [Table(columns, rows, notes=notes)]
 
 
-def _described(figure: Figure) -> dict[str, Any]:
-    return {"score": figure.value, "interval": figure.interval}
+def _figure(trial: Trial, role: str) -> Figure:
+    measure = getattr(trial, role)
+    return Figure(measure.score, measure.interval)

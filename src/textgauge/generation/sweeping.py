@@ -11,13 +11,12 @@ from textgauge.errors import InputError, counted, quoted
 from textgauge.generation.base import Decoder
 from textgauge.generation.cautions import cut_by_decoder, unknown_in_outputs
 from textgauge.generation.settings import Settings
-from textgauge.generation.sweep_result import Sweep, Trial
+from textgauge.generation.sweep_result import Measured, Sweep, Trial
 from textgauge.generation.writer import Writer
 from textgauge.io.generations import Outputs, first_only
 from textgauge.io.prompts import Prompts
 from textgauge.metrics.base import Metric
 from textgauge.metrics.registry import resolve
-from textgauge.results import Figure
 from textgauge.run.api import run_metrics
 from textgauge.run.notices import announce
 from textgauge.run.sampling import SEED
@@ -90,8 +89,8 @@ def run_sweep(
         Trial(
             decode=spec,
             signature=decoder.signature,
-            **{role: _figure(score, texts[spec]) for role, score in scores[spec].items()},
-            front=front,
+            **{role: _measured(score, texts[spec]) for role, score in scores[spec].items()},
+            pareto_front=front,
             tokens=float(np.mean([own[0].tokens for own in outputs[spec]])),
             texts=texts[spec],
         )
@@ -115,19 +114,19 @@ def _corpus(prompts: Prompts, systems: Mapping[str, Sequence[str]]) -> Corpus:
     )
 
 
-def _figure(score: Score, texts: Sequence[str]) -> Figure:
+def _measured(score: Score, texts: Sequence[str]) -> Measured:
     metric = score.metric
     if len(texts) < 3:
-        return Figure(score.score)
+        return Measured(score.score)
     if not metric.not_additive:
-        return Figure(score.score, score.interval)
+        return Measured(score.score, score.interval)
     normal = metric.normal_texts(Texts(texts))
 
     def of_some(kept: Any) -> float:
         return metric.summarize(score.statistics[kept], Texts([normal[i] for i in kept]))[0]
 
     low, high = jackknife_interval(of_some, len(texts), SEED)
-    return Figure(score.score, (max(low, metric.scale[0]), min(high, metric.scale[1])))
+    return Measured(score.score, (max(low, metric.scale[0]), min(high, metric.scale[1])))
 
 
 def _fronts(scores: Sequence[Mapping[str, Score]]) -> list[tuple[str, ...]]:

@@ -39,6 +39,10 @@ class Metric(ABC):
 
     A subclass is a frozen dataclass whose fields are its options. It writes `statistics` and
     `from_totals`; intervals, tests and slices then work from the statistics alone.
+
+    "Adding a metric", in docs/development.md, lists what else it may replace. Callers use `name`,
+    `signature`, `pairwise`, `explain` and the options. The other members are internal: they serve
+    the built-in metrics and the engine, and may change in any release.
     """
 
     #: Raised by any change that moves a score.

@@ -54,38 +54,9 @@ class Reranked:
         about = {"utility": self.utility, "signatures": dict(self.signatures), **self.settings}
         return {"format": JSON_FORMAT, "warnings": self.warnings, **about, "segments": segments}
 
-    def tables(self, purpose: Purpose) -> Sequence[Table]:
-        """For a spreadsheet each choice, and otherwise how often each system was chosen."""
-        if purpose == "data":
-            columns = [*map(Column, ("id", "text", "index", "origin", "utility"))]
-            rows = [
-                [key or str(i), text, k, origin, own[k]]
-                for i, (key, text, k, origin, own) in enumerate(self._segments(), 1)
-            ]
-            return [Table(columns, rows)]
-        names = self.origins or [f"candidate {k + 1}" for k in self.indices]
-        chosen = Counter(names).most_common(20)
-        columns = [Column("chosen from"), Column("segments"), Column("%", 1)]
-        shares: list[list[Any]] = [[name, n, 100 * n / len(self.texts)] for name, n in chosen]
-        notes = [f"The utility is {self.utility}; a tie goes to the earlier candidate."]
-        if rest := len(self.texts) - sum(n for _, n in chosen):
-            shares.append(["others", rest, 100 * rest / len(self.texts)])
-        return [Table(columns, shares, notes=[*notes, *self.signatures.values()])]
-
-    def lines(self) -> list[str]:
-        """The chosen texts, with spaces for the line breaks that would shift all later ones."""
-        lines = [_LINE_BREAK.sub(" ", text) for text in self.texts]
-        if changed := sum(line != text for line, text in zip(lines, self.texts, strict=True)):
-            note = (
-                f"The line breaks of {counted(changed, 'chosen text')} became spaces, to keep one "
-                "a line. -o FILE.jsonl and --format json keep them."
-            )
-            self.warnings.extend(announce([note] if note not in self.warnings else []))
-        return lines
-
     def save(self, path: AnyPath, *, key: str = "id") -> None:
         """Write a file that `score` reads: lines, or with .jsonl records whose ids are in `key`."""
-        lines = self._records(key) if is_records(path) else self.lines()
+        lines = self._records(key) if is_records(path) else lines_of(self)
         text = "".join(f"{line}\n" for line in lines)
         with replacing(path) as scratch:
             scratch.write_bytes(text.encode("utf-8", "backslashreplace"))
@@ -106,6 +77,37 @@ class Reranked:
             }
             given = {name: value for name, value in record.items() if value is not None}
             yield json.dumps(given, ensure_ascii=False)
+
+
+def tables_of(found: Reranked, purpose: Purpose) -> Sequence[Table]:
+    """For a spreadsheet each choice, and otherwise how often each system was chosen."""
+    if purpose == "data":
+        columns = [*map(Column, ("id", "text", "index", "origin", "utility"))]
+        rows = [
+            [key or str(i), text, k, origin, own[k]]
+            for i, (key, text, k, origin, own) in enumerate(found._segments(), 1)
+        ]
+        return [Table(columns, rows)]
+    names = found.origins or [f"candidate {k + 1}" for k in found.indices]
+    chosen = Counter(names).most_common(20)
+    columns = [Column("chosen from"), Column("segments"), Column("%", 1)]
+    shares: list[list[Any]] = [[name, n, 100 * n / len(found.texts)] for name, n in chosen]
+    notes = [f"The utility is {found.utility}; a tie goes to the earlier candidate."]
+    if rest := len(found.texts) - sum(n for _, n in chosen):
+        shares.append(["others", rest, 100 * rest / len(found.texts)])
+    return [Table(columns, shares, notes=[*notes, *found.signatures.values()])]
+
+
+def lines_of(found: Reranked) -> list[str]:
+    """The chosen texts, with spaces for the line breaks that would shift all later ones."""
+    lines = [_LINE_BREAK.sub(" ", text) for text in found.texts]
+    if changed := sum(line != text for line, text in zip(lines, found.texts, strict=True)):
+        note = (
+            f"The line breaks of {counted(changed, 'chosen text')} became spaces, to keep one "
+            "a line. -o FILE.jsonl and --format json keep them."
+        )
+        found.warnings.extend(announce([note] if note not in found.warnings else []))
+    return lines
 
 
 def is_records(path: AnyPath) -> bool:
