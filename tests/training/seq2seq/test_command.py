@@ -100,6 +100,7 @@ def test_what_is_too_long_or_no_table_is_a_warning(write):
         (["--decay", "exponential"], "--decay is a setting of --method scheduled-sampling"),
         (["--method", "self-critical"], "give its folder with --model"),
         (["--model", STORED, "--encoder", "conv"], "a model keeps its parts"),
+        (["--model", STORED, "--min-count", 1], "keeps its own"),
         (["--model", STORED.with_name("cnn")], "of the kind"),
         (["--reward", "bleu,chrf", "--reward-weights", "1"], "a number for each"),
         (["--reward", "blue"], "blue"),
@@ -147,6 +148,16 @@ def test_going_on_from_a_model_reports_where_it_started(tmp_path):
     assert [row["step"] for row in trained.results] == [0, 1]
     assert trained.results[0]["reward"] == 100
     assert "no higher than it was" in trained.warnings[-1]
+
+
+def test_a_model_of_texts_reads_any_string_as_text(tmp_path):
+    pairs = [{"source": own["ref"], "target": own["ref"]} for own in PAIRS]
+    model = train(pairs, tmp_path / "m", steps=1, attention=False).folder
+    assert len(tg.generate(model, ["see the note[1]"], max_new_tokens=2).texts) == 1
+    with pytest.raises(tg.InputError, match="trained on texts"):
+        tg.generate(model, [TABLE])
+    with pytest.raises(tg.InputError, match="needs attention"):
+        tg.generate(model, ["a pub"], "beam:coverage_penalty=1")
 
 
 def test_a_stored_model_writes_what_it_wrote():

@@ -74,8 +74,11 @@ class Seq2Seq:
             (folder / _PROTOTYPES).write_text(json.dumps(stored), encoding="ascii")
 
     def prepare(self, source: Input) -> Source:
-        own = linearise(source)
-        if (kind := kind_of(source)) not in self.reads and len(own.words) > 2:
+        if isinstance(source, str) and "table" not in self.reads:
+            own, kind = linearise((("text", source),)), "text"  # even if it is like "note[1]"
+        else:
+            own, kind = linearise(source), kind_of(source)
+        if kind not in self.reads and len(own.words) > 2:  # a blank input is of either kind
             raise InputError(
                 f"this is a {kind}, and the model was trained on {self.reads[0]}s. Give inputs "
                 "like its own; name[X], area[Y] counts as a table."

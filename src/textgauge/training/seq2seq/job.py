@@ -24,8 +24,7 @@ _TASKS: Final = {
     "dagger": "dagger:Dagger",
     "self-critical": "self_critical:SelfCritical",
 }
-_FIGURES: Final = ("step", "loss", "reward")
-#: The share of the outputs' tokens that may be beyond the model without a word.
+#: The share of the outputs' tokens that may be beyond the model before there is a warning.
 _UNWRITABLE: Final = 0.02
 
 
@@ -52,20 +51,29 @@ def train_seq2seq(files: PairFiles, settings: Seq2SeqSettings, destination: Dest
         job.warnings += judge.reward.warnings
         if before and kept["reward"] <= before[0]["reward"]:
             job.warn(f"The held-out reward is no higher than it was with {settings.model}.")
-        results = [
-            {"split": "dev", "inputs": len(pairs.dev)} | {key: own[key] for key in _FIGURES}
-            for own in ([*before, kept] if pairs.dev else [])
-        ]
-        notes = [
-            f"The reward is the mean {settings.reward} of greedy outputs. It chose the step, so it "
-            "is a little too good."
-            if pairs.dev
-            else "No input was held out, so the last weights were kept and nothing was measured."
-        ]
+        results, notes = _results([*before, kept], len(pairs.dev), settings.reward)
         weights = weights_of(model.network)
         return job.finish(
             model.config(), weights, results, notes=notes, write=model.write_prototypes
         )
+
+
+def _results(
+    evaluations: list[dict[str, float]], inputs: int, reward: str
+) -> tuple[list[dict[str, object]], list[str]]:
+    """The rows of the table, and the note under it."""
+    if not inputs:
+        return [], [
+            "No input was held out, so the last weights were kept and nothing was measured."
+        ]
+    rows: list[dict[str, object]] = [
+        {"split": "dev", "inputs": inputs, **{key: own[key] for key in ("step", "loss", "reward")}}
+        for own in evaluations
+    ]
+    return rows, [
+        f"The reward is the mean {reward} of greedy outputs. It chose the step, so it is a little "
+        "too good."
+    ]
 
 
 def _has_bfloat16() -> bool:

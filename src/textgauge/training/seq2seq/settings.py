@@ -102,16 +102,24 @@ class Seq2SeqSettings(LoopSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, method in _METHOD_OF.items():
-            if self.method != method and getattr(self, name) != getattr(type(self), name):
+            if self.method != method and self._chosen(name):
                 raise InputError(
                     f"--{name.replace('_', '-')} is a setting of --method {method}, and the method "
                     f"is {self.method}. Choose that method, or leave the setting out."
                 )
+        if self.model and (self._chosen("min_count") or self._chosen("vocabulary")):
+            raise InputError(
+                "--min-count and --vocabulary choose the words of a new model, and that of --model "
+                "keeps its own. Leave them out."
+            )
         if self.method == "self-critical" and self.model is None:
             raise InputError(
                 "--method self-critical improves a model that can write already. Train one by "
                 "teacher forcing, and give its folder with --model."
             )
+
+    def _chosen(self, name: str) -> bool:
+        return bool(getattr(self, name) != getattr(type(self), name))
 
     def shape(self, trained: Shape | None) -> Shape:
         """The parts that were asked for, which must be those of a trained model if there is one."""
