@@ -1,24 +1,40 @@
-"""Each stated limit of scoring, at the limit and just over it, under a cap on memory and time.
+"""Each stated limit, at the limit and just over it, under a cap on memory and time.
 
-An input at a limit must be scored. One over it must be refused with a message that names the limit.
+An input at a limit must be taken. One over it must be refused with a message that names the limit.
+model_limits.py has the limits of models.
 """
 
 import gzip
+import http.client
 import json
 import subprocess
 import sys
 import tempfile
 import zipfile
-from contextlib import chdir
+from collections.abc import Callable
+from contextlib import chdir, closing
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from capped import textgauge
+from capped import Outcome, textgauge
 from harness import arguments, print_table
 
 MEGABYTES, SECONDS = 2000, 300
 GIB = 2**30
 run = partial(textgauge, megabytes=MEGABYTES, seconds=SECONDS)
+
+
+class Limit(NamedTuple):
+    name: str
+    most: int
+    trial: Callable[[int], Outcome]
+    #: What the refusal must say.
+    named: str
+    #: Whether an input over it is cut or divided with a warning, and not refused.
+    warns: bool = False
 
 
 def write(name, text):
@@ -126,6 +142,13 @@ def tokens_for_meteor15(count):
     return run("score", outputs, "-r", references, "-m", "meteor15")
 
 
+def matches_for_meteor15(count):
+    """A word matches each of its 2,000 occurrences in the reference."""
+    rows, rest = divmod(count, 2000)
+    outputs, references = (f"{'w ' * n} {words(rest)}" for n in (rows, 2000))
+    return run("score", write("a.txt", outputs), "-r", write("r.txt", references), "-m", "meteor15")
+
+
 def words_a_side(metric, count):
     rows = (f"{side}{n} {n % 17} {n % 89} {n + 1}\n" for side in "vw" for n in range(count))
     vectors = write("vectors.txt", "".join(rows))
@@ -136,24 +159,47 @@ def words_a_side(metric, count):
     return run("score", outputs, "-r", references, "-m", f"{metric}:vectors={vectors}")
 
 
-#: What is limited, the limit, the trial, and what the refusal must say.
+def bytes_in_a_request(size):
+    """One rating, padded with spaces. The server's refusal counts as the command's."""
+    study, replies = f"study-{size}.toml", []
+    run("study", "create", write("a.txt", "rain fell\n"), "--protocol", "direct", "-o", study)
+
+    def rate(printed):
+        links = json.loads(b"".join(takewhile(lambda line: line != b"}\n", printed)) + b"}")
+        link = urlsplit(next(iter(links["raters"].values())))
+        with closing(http.client.HTTPConnection("127.0.0.1", link.port)) as server:
+            server.request("GET", f"{link.path}/page")
+            key = json.load(server.getresponse())["key"]
+            rating = {"key": key, "request": "1", "seconds": 9, "answer": [{"value": 50}]}
+            server.request("POST", f"{link.path}/rating", json.dumps(rating).ljust(size))
+            reply = server.getresponse()
+            replies.append((reply.status, reply.read().decode()))
+
+    flags = "--host", "127.0.0.1", "--port", 0, "--format", "json"
+    outcome = run("study", "serve", study, *flags, client=rate)
+    ((status, text),) = replies
+    return outcome._replace(status={200: 0, 413: 2}.get(status, status), errors=[text])
+
+
 LIMITS = (
-    ("characters in a line", 1_000_000, text_in_a_line, "1,000,000"),
-    ("characters in a record's text", 1_000_000, text_in_a_record, "1,000,000"),
-    ("bytes in a pipe", GIB, bytes_in_a_pipe, f"{GIB:,}"),
-    ("bytes from a small gzip file", GIB, bytes_from_a_small_gzip_file, f"{GIB:,}"),
-    ("levels of JSON", 100, levels_of_json, "100 levels"),
-    ("levels of XML", 100, levels_of_xml, "100 levels"),
-    ("cells in a workbook", 20_000_000, cells_in_a_workbook, "20,000,000"),
-    ("fields as tags", 500, fields_as_tags, "no tag"),
-    ("slices", 50, slices, "50 slices"),
-    ("rounds of resampling", 10_000_000, rounds_of_resampling, "10,000,000"),
-    ("rows in an exported sheet", 2**20 - 1, rows_in_an_exported_sheet, "1,048,575"),
-    ("bytes from a small saved run", 16 * GIB, bytes_from_a_small_saved_run, "16 GB"),
-    ("order of nist", 9, order_of_nist, "9"),
-    ("tokens for meteor15", 20_000, tokens_for_meteor15, "20,000"),
-    ("words a side for wmd", 4000, partial(words_a_side, "wmd"), "16,000,000"),
-    ("words a side for yisi", 4000, partial(words_a_side, "yisi"), "16,000,000"),
+    Limit("characters in a line", 1_000_000, text_in_a_line, "1,000,000"),
+    Limit("characters in a record's text", 1_000_000, text_in_a_record, "1,000,000"),
+    Limit("bytes in a pipe", GIB, bytes_in_a_pipe, f"{GIB:,}"),
+    Limit("bytes from a small gzip file", GIB, bytes_from_a_small_gzip_file, f"{GIB:,}"),
+    Limit("levels of JSON", 100, levels_of_json, "100 levels"),
+    Limit("levels of XML", 100, levels_of_xml, "100 levels"),
+    Limit("cells in a workbook", 20_000_000, cells_in_a_workbook, "20,000,000"),
+    Limit("fields as tags", 500, fields_as_tags, "no tag"),
+    Limit("slices", 50, slices, "50 slices"),
+    Limit("rounds of resampling", 10_000_000, rounds_of_resampling, "10,000,000"),
+    Limit("rows in an exported sheet", 2**20 - 1, rows_in_an_exported_sheet, "1,048,575"),
+    Limit("bytes from a small saved run", 16 * GIB, bytes_from_a_small_saved_run, "16 GB"),
+    Limit("order of nist", 9, order_of_nist, "9"),
+    Limit("tokens for meteor15", 20_000, tokens_for_meteor15, "20,000"),
+    Limit("matches for meteor15", 4_000_000, matches_for_meteor15, "4,000,000"),
+    Limit("words a side for wmd", 4000, partial(words_a_side, "wmd"), "16,000,000"),
+    Limit("words a side for yisi", 4000, partial(words_a_side, "yisi"), "16,000,000"),
+    Limit("bytes in a request to a study", 64 * 1024, bytes_in_a_request, "65536"),
 )
 
 
@@ -162,21 +208,26 @@ def verdict(outcome, is_right):
     return taken if is_right else f"FAILED ({outcome.status}: {outcome.message[:200]}), {taken}"
 
 
-def row(name, limit, trial, named):
-    at, over = trial(limit), trial(limit + 1)
-    refused = over.status == 2 and named in over.message
-    return name, f"{limit:,}", verdict(at, at.status == 0), verdict(over, refused)
+def row(limit):
+    def names_it(outcome):
+        return any(limit.named in line for line in outcome.errors)
+
+    at, over = limit.trial(limit.most), limit.trial(limit.most + 1)
+    taken = at.status == 0 and not (limit.warns and names_it(at))
+    told = over.status == (0 if limit.warns else 2) and names_it(over)
+    beyond = "warned" if limit.warns else "refused"
+    return limit.name, f"{limit.most:,}", verdict(at, taken), f"{beyond}: {verdict(over, told)}"
 
 
-def main():
-    parser = arguments(__doc__)
+def try_limits(limits, description):
+    parser = arguments(description)
     parser.add_argument("only", nargs="*", metavar="WORD", help="the limits whose names hold one")
     only = parser.parse_args().only or [""]
-    rows = (row(*limit) for limit in LIMITS if any(word in limit[0] for word in only))
+    rows = (row(limit) for limit in limits if any(word in limit.name for word in only))
     cap = f"Within {MEGABYTES:,} MB and {SECONDS} s"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        print_table([cap, "Limit", "At it: scored", "Over it: refused"], rows)
+        print_table([cap, "Limit", "At it", "Over it"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    try_limits(LIMITS, __doc__)
