@@ -129,6 +129,10 @@ class Corpus:
     `systems` maps a name to its hypotheses; every other column is None or has one value a segment.
     textgauge builds and checks a corpus, and a metric only reads it. The columns of a large one are
     spooled: they can be iterated, indexed and sliced like tuples, and a selection is in memory.
+
+    Public are its length, `systems`, `references`, `ids`, `sources`, `tables`, `contexts`, `units`,
+    `unit_weights`, `unit_labels`, `documents` and `tags`. The other members, and those that a
+    column has beyond a sequence's, serve the engine and may change.
     """
 
     systems: Mapping[str, Texts]

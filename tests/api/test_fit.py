@@ -9,7 +9,7 @@ from hypothesis import given
 import textgauge as tg
 from tests.native import weighted_twins as twins
 from tests.support import texts
-from textgauge.metrics.fitted_counts import parse_counts
+from textgauge.metrics.fitted_counts import parse_counts, table_of
 from textgauge.validation import build_corpus
 
 REFERENCES = [["A dog runs.", "The dog runs fast."], ["A cat sleeps."], ["The café is shut."]]
@@ -36,7 +36,8 @@ def test_parts_add_up_to_the_whole(name, path, tmp_path):
     (tg.fit(name, REFERENCES[1:], tables=TABLES[1:]) + first).save(path)
     tg.fit(name, REFERENCES, tables=TABLES).save(tmp_path / "whole.json")
     assert path.read_bytes() == (tmp_path / "whole.json").read_bytes()
-    assert first.table.as_dict() == tg.fit(name, REFERENCES[:1], tables=TABLES[:1]).table.as_dict()
+    again = tg.fit(name, REFERENCES[:1], tables=TABLES[:1])
+    assert table_of(first).as_dict() == table_of(again).as_dict()
 
 
 @pytest.mark.parametrize("name", ["cider", "nist"])
@@ -78,7 +79,7 @@ def test_any_token_survives_the_file(corpus, tmp_path_factory):
     tg.fit(metric, corpus[1]).save(path)
     counts = parse_counts(path.read_bytes(), "any.json", "nist")
     expected = twins.ngram_counts(map(metric.tokenizer().split, corpus[1]))
-    assert counts.table.as_dict() | {(): counts.total} == expected
+    assert table_of(counts).as_dict() | {(): counts.total} == expected
 
 
 def test_a_fitted_metric_pickles(name, path):

@@ -9,7 +9,7 @@ from textgauge.cli.output import emit, format_option
 from textgauge.io.labelled import Reading, is_fine, read_examples
 from textgauge.models.classifiers.loading import find_classifier
 from textgauge.report.escaping import printable
-from textgauge.run.classify import classify_examples
+from textgauge.run.classify import classify_examples, tables_of
 
 
 @click.command()
@@ -36,6 +36,6 @@ def classify(
     def lines() -> str:
         return "".join(f"{printable(label)}\n" for label in found.labels)
 
-    emit(format, found.to_dict, found.tables, screen=lines)
+    emit(format, found.to_dict, lambda _: tables_of(found), screen=lines)
     if found.accuracy is not None and format != "json":
         click.echo(f"Accuracy against the file's own labels: {found.accuracy:.3f}", err=True)

@@ -11,6 +11,7 @@ from textgauge.errors import InputError
 from textgauge.models.parsers.trained import MOST_TREES
 from textgauge.report.escaping import printable
 from textgauge.run.parse.procedure import parse_file
+from textgauge.run.parse.result import tables_of
 
 
 @click.command()
@@ -45,4 +46,9 @@ def parse(model: str, path: str, format: str, **options: Any) -> None:
             else text
         )
 
-    emit(format, found.to_dict, found.tables, screen=None if options["score"] else trees)
+    emit(
+        format,
+        found.to_dict,
+        lambda _: tables_of(found),
+        screen=None if options["score"] else trees,
+    )

@@ -7,7 +7,7 @@ from typing import Any
 from textgauge.errors import counted
 from textgauge.io.files import AnyPath
 from textgauge.report.display import Displayable
-from textgauge.results import JSON_FORMAT, Column, Figure, Table
+from textgauge.results import JSON_FORMAT, Cell, Column, Figure, Table
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Sweep(Displayable):
 def tables_of(found: Sweep) -> list[Table]:
     figures = found._columns.values()
     columns = [Column("decoder"), *figures, Column("tokens", 1), Column("Pareto front")]
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (
             own.decode,
             *(_figure(own, role) for role in found._columns),

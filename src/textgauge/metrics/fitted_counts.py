@@ -32,7 +32,7 @@ class Counts:
     settings: Settings | None
     #: Segments for CIDEr, reference words for NIST, pairs of a table and a text for PARENT.
     total: int
-    table: _native.CountTable
+    _table: _native.CountTable
 
     def __add__(self, other: Self) -> Self:
         if not isinstance(other, Counts):
@@ -48,7 +48,7 @@ class Counts:
                 f"Counts made with {ours} and with {theirs} cannot be added. "
                 "Fit every part with the same options."
             )
-        return replace(self, total=self.total + other.total, table=self.table + other.table)
+        return replace(self, total=self.total + other.total, _table=self._table + other._table)
 
     def save(self, path: AnyPath) -> None:
         """Write the file that the option `counts` reads. Equal counts give equal bytes."""
@@ -60,17 +60,21 @@ class Counts:
             "settings": self.settings,
             "total": self.total,
         }
-        counts = self.table.as_dict()
+        counts = self._table.as_dict()
         rows = ",\n".join(encode([*words, int(counts[words])]) for words in sorted(counts))
         text = f'{encode(head)[:-1]}, "counts": [\n{rows}\n]}}\n'
         with replacing(path) as scratch:
             scratch.write_bytes(text.encode("utf-8", "surrogatepass"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_dict, (self.metric, self.settings, self.total, self.table.as_dict())
+        return _from_dict, (self.metric, self.settings, self.total, self._table.as_dict())
 
     def __repr__(self) -> str:
         return f"Counts({self.metric!r}, total={self.total})"
+
+
+def table_of(counts: Counts) -> _native.CountTable:
+    return counts._table
 
 
 def differences(first: Settings, second: Settings) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io.files import AnyPath
-from textgauge.results import JSON_FORMAT, Column, Purpose, Table
+from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.notices import announce
 from textgauge.threads import thread_count
 from textgauge.validation import as_texts
@@ -48,10 +48,11 @@ class Classified:
         about = {name: getattr(self, name) for name in names}
         return {"format": JSON_FORMAT, **about, "predictions": predictions}
 
-    def tables(self, purpose: Purpose) -> Sequence[Table]:
-        columns = [Column("label"), *(Column(f"p({name})", 3) for name in self.classes)]
-        pairs = zip(self.labels, self.probabilities.tolist(), strict=True)
-        return [Table(columns, [[label, *row] for label, row in pairs])]
+
+def tables_of(found: Classified) -> Sequence[Table]:
+    columns = [Column("label"), *(Column(f"p({name})", 3) for name in found.classes)]
+    pairs = zip(found.labels, found.probabilities.tolist(), strict=True)
+    return [Table(columns, [[label, *row] for label, row in pairs])]
 
 
 def classify(

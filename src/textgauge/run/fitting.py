@@ -8,7 +8,7 @@ from textgauge.errors import InputError, counted
 from textgauge.metrics import registry
 from textgauge.metrics.base import Metric
 from textgauge.metrics.fitted import FittedMetric
-from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.fitted_counts import Counts, table_of
 from textgauge.run.notices import announce
 from textgauge.validation import build_corpus
 
@@ -47,7 +47,7 @@ def fit_corpus(metric: str | Metric, corpus: Corpus, lang: str | None = None) ->
     chosen.check_inputs(corpus)
     corpus = chosen.in_normal_form(corpus)
     counts = chosen.count(corpus)
-    if not counts.table.least():
+    if not table_of(counts).least():
         raise InputError("There is nothing to fit: the tokeniser finds no word in any reference.")
     announce([*corpus.warnings, *chosen.input_warnings(corpus)])
     return counts

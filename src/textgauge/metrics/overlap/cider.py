@@ -12,7 +12,7 @@ from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
-from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.fitted_counts import Counts, table_of
 from textgauge.metrics.options import option
 from textgauge.metrics.paired import PairedMetric, summed_rows
 from textgauge.metrics.words import tokenize_option
@@ -54,7 +54,7 @@ class Cider(FittedMetric, PairedMetric):
         assert counts is not None
         if counts.total == 1:
             found = "there is only one segment"
-        elif counts.table.least() == counts.total:
+        elif table_of(counts).least() == counts.total:
             found = f"all {counts.total} segments have the same references"
         else:
             return metric
@@ -88,10 +88,10 @@ class Cider(FittedMetric, PairedMetric):
     def warnings(self, corpus: Corpus, statistics: Array) -> Iterator[str]:
         yield from super().warnings(corpus, statistics)
         assert self.fitted is not None
-        if not self.fitted.table.least():
+        if not table_of(self.fitted).least():
             yield f"{self.name}: the tokeniser finds no word in any reference, so the score is 0."
 
     def _arguments(self, corpus: Corpus) -> tuple[_native.Layout, _native.CountTable, int, bool]:
         """The first of both compiled loops."""
         assert self.fitted is not None
-        return self._layout(corpus), self.fitted.table, self.fitted.total, self.variant == "d"
+        return self._layout(corpus), table_of(self.fitted), self.fitted.total, self.variant == "d"

@@ -11,7 +11,7 @@ from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details, ratio
 from textgauge.metrics.fitted import FittedMetric, counts_option
-from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.fitted_counts import Counts, table_of
 from textgauge.metrics.options import option
 
 # Outputs of two thirds of the reference length keep half their score.
@@ -81,7 +81,7 @@ class Nist(FittedMetric):
         counts = self.fitted
         assert counts is not None
         return _native.nist_information(
-            self._layout(corpus), counts.table, counts.total, self.order, each_alone, threads
+            self._layout(corpus), table_of(counts), counts.total, self.order, each_alone, threads
         )
 
     def _information(self, totals: Array) -> Array:

@@ -15,7 +15,7 @@ from textgauge.errors import InputError
 from textgauge.explanation import Explanation
 from textgauge.metrics.base import Array, Details
 from textgauge.metrics.fitted import FittedMetric, counts_option
-from textgauge.metrics.fitted_counts import Counts
+from textgauge.metrics.fitted_counts import Counts, table_of
 from textgauge.metrics.measures import Measure, mean_measure, mean_measures, measure_option
 from textgauge.metrics.options import option
 from textgauge.metrics.overlap.parent_words import plain_value, split_words
@@ -158,7 +158,7 @@ class Parent(FittedMetric, PairedMetric):
                 f"{self.name}: {self.counts} does not say how its text was tokenised. It was taken "
                 "to match; if it does not, set tokenize and lowercase."
             )
-        if self.fitted.table.exceeds_a_prefix():
+        if table_of(self.fitted).exceeds_a_prefix():
             yield (
                 f"{self.name}: {self.counts} counts a pair more often than its table token. The "
                 "counts were used as given, so entailment can exceed 1 and a score 100."
@@ -186,7 +186,7 @@ class Parent(FittedMetric, PairedMetric):
         if self.entailment == "overlap":
             return None
         assert self.fitted is not None
-        return self.fitted.table
+        return table_of(self.fitted)
 
     def _layout(self, corpus: Corpus) -> _native.Layout:
         names = self.entailment == "cooccurrence"

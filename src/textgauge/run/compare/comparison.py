@@ -8,7 +8,7 @@ from textgauge.errors import InputError
 from textgauge.report.display import Displayable
 from textgauge.results import JSON_FORMAT, Table
 from textgauge.run.compare import views
-from textgauge.run.compare.records import Findings, Pair, Standing
+from textgauge.run.compare.records import Findings, Pair, Standing, swapped
 from textgauge.run.scored import metric_named, system_named
 
 
@@ -37,7 +37,7 @@ class Comparison(Displayable):
         names = {system_named(name, self._findings.systems) for name in (first, second)}
         for pair in self.pairs(metric):
             if {pair.first, pair.second} == names:
-                return pair if pair.first == first else pair.reversed()
+                return pair if pair.first == first else swapped(pair)
         baseline = self._findings.settings.baseline
         remedy = f", one of them the baseline {baseline}" if baseline else ""
         raise InputError(f"{first} was not compared with {second}. Name two systems{remedy}.")

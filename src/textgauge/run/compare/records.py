@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, get_args
+from typing import Literal, get_args
 
 from textgauge.errors import InputError, quoted
 from textgauge.metrics.base import Metric
@@ -97,14 +97,15 @@ class Pair:
             return None
         return power.segments_needed(difference, self.detectable_difference, self.segments)
 
-    def reversed(self) -> Self:
-        return replace(
-            self,
-            first=self.second,
-            second=self.first,
-            difference=None if self.difference is None else 0 - self.difference,
-            interval=self.interval and (0 - self.interval[1], 0 - self.interval[0]),
-        )
+
+def swapped(pair: Pair) -> Pair:
+    return replace(
+        pair,
+        first=pair.second,
+        second=pair.first,
+        difference=None if pair.difference is None else 0 - pair.difference,
+        interval=pair.interval and (0 - pair.interval[1], 0 - pair.interval[0]),
+    )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from statistics import median
 
 from textgauge.errors import counted, listed
 from textgauge.results import Cell, Column, Figure, Table
-from textgauge.run.compare.records import Findings, Pair, Standing
+from textgauge.run.compare.records import Findings, Pair, Standing, swapped
 from textgauge.run.scored import span
 from textgauge.run.scores import metric_column
 
@@ -205,7 +205,7 @@ def _in_rank_order(findings: Findings, key: str) -> Sequence[Pair]:
     rank = {standing.system: i for i, standing in enumerate(findings.standings[key])}
     pairs = findings.pairs[key]
     if findings.settings.baseline is None:
-        pairs = [p if rank[p.first] < rank[p.second] else p.reversed() for p in pairs]
+        pairs = [p if rank[p.first] < rank[p.second] else swapped(p) for p in pairs]
     return sorted(pairs, key=lambda pair: (rank[pair.first], rank[pair.second]))
 
 

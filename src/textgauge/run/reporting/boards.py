@@ -5,7 +5,7 @@ from dataclasses import replace
 from textgauge.report.content import Board, Contest, Entry, Outcome, Slice
 from textgauge.results import Figure
 from textgauge.run.compare import views
-from textgauge.run.compare.records import Findings, Pair
+from textgauge.run.compare.records import Findings, Pair, swapped
 from textgauge.run.compare.slices import LENGTH, tag_names
 from textgauge.run.scored import Scored, span
 from textgauge.run.scores import metric_column
@@ -38,7 +38,7 @@ def board_of(findings: Findings, key: str) -> Board:
             for s in findings.standings[key]
         ],
         list(views.verdicts(findings, key)),
-        {(p.first, p.second): _contest(p) for pair in tested for p in (pair, pair.reversed())},
+        {(p.first, p.second): _contest(p) for pair in tested for p in (pair, swapped(pair))},
         tables[1] if tested else None,
         {
             name: [
