@@ -67,11 +67,7 @@ TASKS = {
     ),
     "open-ended": (
         ["perplexity", "repetition"],
-        [
-            Rated(ratings=("naturalness", "engagingness"), **TOPICAL),
-            Rated("bagel", ("naturalness",)),
-            Rated("summeval", ("fluency",)),
-        ],
+        [Rated(ratings=("naturalness", "engagingness"), **TOPICAL)],
     ),
 }
 
