@@ -153,3 +153,8 @@ def test_a_terminal_gets_a_progress_bar_on_long_work(files):
     assert b"Scoring" in os.read(ours, 4096)
     assert b"Scoring" not in done.stdout
     os.close(ours)
+
+
+@pytest.mark.parametrize("name", [[], ["bleu"], ["wmt"]])
+def test_descriptions_of_metrics_give_their_format(cli, name):
+    assert cli("metrics", *name, "--format", "json").json["format"] == 1

@@ -11,8 +11,10 @@ from textgauge.errors import InputError
 from textgauge.metrics import registry
 from textgauge.metrics.options import options_of, spell
 from textgauge.metrics.protocols import PROTOCOLS
-from textgauge.results import Column, Table
+from textgauge.results import JSON_FORMAT, Column, Table
 from textgauge.run.notices import announce
+
+_VERSION: dict[str, Any] = {"format": JSON_FORMAT}
 
 
 @click.command()
@@ -21,10 +23,11 @@ from textgauge.run.notices import announce
 def metrics(name: str | None, format: str) -> None:
     """List the metrics and protocols, or show the one called NAME in full."""
     if name is not None and name.lower() in PROTOCOLS:
-        emit(format, lambda: _protocol(name.lower()), lambda _: [_protocols_table([name.lower()])])
+        protocol = _VERSION | _protocol(name.lower())
+        emit(format, lambda: protocol, lambda _: [_protocols_table([name.lower()])])
         return
     if name is not None:
-        entry = _describe(name)
+        entry = _VERSION | _describe(name)
         emit(format, lambda: entry, lambda _: [_options_table(entry)])
         return
     entries, warnings = [], []
@@ -34,7 +37,7 @@ def metrics(name: str | None, format: str) -> None:
         except InputError as error:  # one broken plug-in must not hide the rest
             warnings.append(str(error))
     protocols = list(map(_protocol, PROTOCOLS))
-    data = {"metrics": entries, "protocols": protocols, "warnings": announce(warnings)}
+    data = _VERSION | {"metrics": entries, "protocols": protocols, "warnings": announce(warnings)}
     emit(format, lambda: data, lambda _: [_overview(entries), _protocols_table(list(PROTOCOLS))])
 
 
