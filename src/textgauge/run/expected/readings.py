@@ -95,7 +95,7 @@ class Reader:
 
     def _count(self, metric: Metric) -> Array | _Rows:
         metric.check_inputs(self._corpus)
-        if isinstance(metric, PairedMetric):
+        if isinstance(metric, PairedMetric) and not isinstance(metric, FittedMetric):
             return metric.pair_statistics(metric.in_normal_form(self._corpus), self._threads)
         together = self._statistics(metric, self._corpus)
         if not self._several:
