@@ -118,6 +118,6 @@ def test_unknown_tokens_warn():
 
 def test_explaining_does_not_run_the_model_again(monkeypatch):
     run = tg.evaluate({"a": [PARTIAL]}, tables=[TABLE], metrics="faithfulness")
-    monkeypatch.setattr(run["a"]["faithfulness"].metric._judge(), "_model", None)
+    monkeypatch.setattr(run["a"]["faithfulness"].metric._judge(), "_network", None)
     (case,) = run.explain().cases
     assert [use.kind for use in case.explanation.records] == ["match", "missing"]

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,10 @@ from textgauge.stats.multiple import adjusted, rank_clusters
 @pytest.mark.parametrize(("ours", "theirs"), [("holm", "holm"), ("fdr", "fdr_bh")])
 @given(st.lists(st.floats(1e-6, 1) | st.sampled_from([0.01, 0.05]), min_size=1, max_size=12))
 def test_corrections_equal_statsmodels(ours, theirs, p_values):
-    assert adjusted(p_values, ours) == pytest.approx(multipletests(p_values, method=theirs)[1])
+    # statsmodels collects garbage at each call, which takes a second once models are loaded.
+    with mock.patch("gc.collect"):
+        expected = multipletests(p_values, method=theirs)[1]
+    assert adjusted(p_values, ours) == pytest.approx(expected)
 
 
 @given(st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6))))
