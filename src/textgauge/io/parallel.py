@@ -49,7 +49,7 @@ def read_parallel(
         if not others:
             raise InputError(
                 f"{file.name} was read as plain lines, which hold no outputs. Give those with -r "
-                "(--dev-references for --dev), or give records with a source and a target."
+                "(--dev-reference for --dev), or give records with a source and a target."
             )
         taken: list[str] = []
         givens: Sequence[str | Table] = file.lines

@@ -126,7 +126,7 @@ def test_unusable_files_are_refused(cli, write, tmp_path):
     assert "--reference-field" in refusal(write("c.csv", ["mr", "name[Mill]"]))
     assert "also in --dev" in refusal(records, "--dev", records)
     assert "a.src, line 1: this is a text" in refusal(
-        records, "--dev", lines, "--dev-references", lines
+        records, "--dev", lines, "--dev-reference", lines
     )
 
 

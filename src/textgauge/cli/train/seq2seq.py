@@ -14,9 +14,13 @@ from textgauge.training.session import Destination
 
 @click.command()
 @click.argument("data", metavar="DATA...", nargs=-1, required=True)
-@click.option("--references", "-r", metavar="FILE", multiple=True, help="Outputs, line by line.")
+@click.option(
+    "--reference", "-r", "references", metavar="FILE", multiple=True, help="Outputs, line by line."
+)
 @click.option("--dev", metavar="FILE", multiple=True, help="Pairs that choose the epoch.")
-@click.option("--dev-references", metavar="FILE", multiple=True, help="Their outputs, as for -r.")
+@click.option(
+    "--dev-reference", "dev_references", metavar="FILE", multiple=True, help="As -r, for --dev."
+)
 @click.option("--source-field", metavar="NAME", help="The field of input texts.")
 @click.option("--table-field", metavar="NAME", help="The field of input tables.")
 @click.option("--reference-field", metavar="NAME", help="The field of outputs.")
