@@ -370,6 +370,18 @@ def test_a_shuffled_series_is_refused(run):
         run.correlate({"q": ratings})
 
 
+@pytest.mark.parametrize("ids", [[f"s{i}" for i in range(12)], list(range(11, -1, -1))])
+def test_a_pivot_table_that_sorted_the_ids_is_not_read_by_position(ids):
+    pandas = pytest.importorskip("pandas")
+    run = tg.evaluate(OUTPUTS, REFERENCES, "bleu", ids=list(map(str, ids)))
+    plain = pandas.DataFrame(MEANS.T, columns=SYSTEMS)
+    pivot = plain.set_axis(ids).rename_axis("id").sort_index()
+    with pytest.raises(tg.InputError, match="order of the segments"):
+        run.correlate(pivot)
+    by_id, in_order = (run.correlate(given).get("bleu") for given in (pivot.to_dict(), plain))
+    assert by_id.pearson == in_order.pearson > 0.5
+
+
 def test_pairs_are_resampled_by_document(correlate):
     def pairs(copies):
         return [

@@ -88,6 +88,11 @@ def metric_named(name: str, metrics: Mapping[str, Metric]) -> str:
         raise InputError(error.args[0]) from None
 
 
+def segment_names(corpus: Corpus) -> Sequence[str]:
+    """Its ids, or else the line numbers from 1."""
+    return corpus.ids or [str(line) for line in range(1, len(corpus) + 1)]
+
+
 def span(numbers: Sequence[int], noun: str) -> str:
     low, high = min(numbers), max(numbers)
     return counted(low, noun) if low == high else f"{low} to {counted(high, noun)}"

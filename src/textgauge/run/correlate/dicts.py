@@ -1,13 +1,14 @@
 """Ratings and outside scores that a caller gives as Python's values."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Literal
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io.numbers import GAPS, number_in
 from textgauge.io.ratings import Judgement, Sheet
 from textgauge.run.correlate.layout import Layout
+from textgauge.run.scored import segment_names
 
 Kind = Literal["rating", "score"]
 _TRUTHS: Final = {"true": 1, "false": 0}
@@ -49,9 +50,9 @@ def as_sheet(layout: Layout, kind: Kind, source: Any) -> Sheet:
             for key, value in values.items():
                 own.append(Judgement(owner, str(key), numbers_of(value, f"{place}[{key!r}]")))
         elif isinstance(values, Iterable) and not isinstance(values, str):
-            _check_order(values, place)
-            values = list(values)
             corpus = layout.scored.corpus_of.get(owner or layout.systems[0])
+            _check_order(values, () if corpus is None else segment_names(corpus), place)
+            values = list(values)
             if corpus is not None and len(values) != len(corpus):
                 raise InputError(
                     f"{place} has {counted(len(values), 'entry', 'entries')} for "
@@ -78,11 +79,21 @@ def as_sheet(layout: Layout, kind: Kind, source: Any) -> Sheet:
     return Sheet(argument, columns)
 
 
-def _check_order(values: Any, place: str) -> None:
+def _check_order(values: Any, segments: Sequence[str], place: str) -> None:
     """A pandas Series that was sorted or shuffled no longer lists the segments in order."""
     index = getattr(values, "index", None)
-    if isinstance(values, set | frozenset) or not getattr(index, "is_monotonic_increasing", True):
+    rises = getattr(index, "is_monotonic_increasing", None)
+    if isinstance(values, set | frozenset) or (
+        rises is not None and (not rises or _reorders(index, segments))
+    ):
         raise InputError(
             f"{place} may not be in the order of the segments. Give a list in that order, or a "
             "dict by segment id; a Series has to_list() and to_dict()."
         )
+
+
+def _reorders(index: Any, segments: Sequence[str]) -> bool:
+    """Whether its labels are the segments' names in another order, as pivot and groupby leave."""
+    labels = list(map(str, index))
+    is_default = index.name is None and list(index) == list(range(len(labels)))
+    return not is_default and labels != list(segments) and set(labels) == set(segments)

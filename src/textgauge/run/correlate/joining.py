@@ -12,7 +12,8 @@ from textgauge.errors import InputError, counted, listed, nearest, quoted
 from textgauge.io.ratings import Judgement, Sheet, raters_in, read_sheet
 from textgauge.io.rows import plain
 from textgauge.run.correlate.dicts import Kind, as_sheet, numbers_of
-from textgauge.run.correlate.layout import Layout, field_of, segment_names
+from textgauge.run.correlate.layout import Layout, field_of
+from textgauge.run.scored import segment_names
 
 
 class NothingGivenError(InputError):

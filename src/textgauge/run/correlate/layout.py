@@ -8,7 +8,7 @@ from textgauge.corpus import Corpus
 from textgauge.errors import InputError, listed, nearest, quoted
 from textgauge.io.rows import plain
 from textgauge.io.vocabulary import ROLES
-from textgauge.run.scored import Scored, system_named
+from textgauge.run.scored import Scored, segment_names, system_named
 from textgauge.stats.correlation import Indices
 
 
@@ -49,10 +49,6 @@ class Layout:
                 f"The fields are {listed(known, 20)}."
             )
         return table, list(numbers)
-
-
-def segment_names(corpus: Corpus) -> Sequence[str]:
-    return corpus.ids or [str(line) for line in range(1, len(corpus) + 1)]
 
 
 def field_of(corpus: Corpus, system: str, field: str) -> Sequence[str] | None:

@@ -10,8 +10,8 @@ from textgauge.explanation import Explanation
 from textgauge.report.content import Sample
 from textgauge.report.items import Items, items_of
 from textgauge.run.explain.segments import explain_segments
-from textgauge.run.reporting.outputs import all_names, segment_names
-from textgauge.run.scored import Scored
+from textgauge.run.reporting.outputs import all_names
+from textgauge.run.scored import Scored, segment_names
 
 _WORST: Final = 10  # the first page of them
 

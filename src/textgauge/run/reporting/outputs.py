@@ -9,7 +9,7 @@ from textgauge.corpus import Corpus
 from textgauge.explanation import Explanation
 from textgauge.report.content import Given, Output, Sample, Segment
 from textgauge.report.items import Items
-from textgauge.run.scored import Scored
+from textgauge.run.scored import Scored, segment_names
 
 
 def segments_of(
@@ -36,10 +36,6 @@ def segments_of(
                 )
                 outputs.setdefault(names[i], {})[system] = output
     return [Segment(name, own) for name, own in outputs.items()]
-
-
-def segment_names(corpus: Corpus) -> Sequence[str]:
-    return corpus.ids or [str(number) for number in range(1, len(corpus) + 1)]
 
 
 def all_names(scored: Scored) -> list[str]:
