@@ -27,6 +27,13 @@ def test_the_worst_follow_the_direction_of_the_metric(run, metric):
     assert shown(run.explain(metric, system="a", worst=1)) == [("a", 3)]
 
 
+@pytest.mark.parametrize("metric", ["bleu", "chrf", "ter"])
+def test_the_named_metric_is_explained_even_if_the_protocol_has_it(cli, write, metric):
+    files = write("a.txt", SYSTEMS["a"]), "-r", write("ref.txt", REFERENCES)
+    found = cli("explain", *files, "--protocol", "wmt", "-m", metric, "-f", "json").json
+    assert found["metric"] == metric
+
+
 def test_a_segment_by_id_or_by_number(run):
     assert shown(run.explain(segment="1")) == [("a", 2), ("b", 2)]
     assert shown(run.explain(segment=1, system="b")) == [("b", 1)]

@@ -9,6 +9,8 @@ import click
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option, is_styled
 from textgauge.errors import InputError, listed
+from textgauge.metrics.protocols import protocol_named
+from textgauge.metrics.specs import split_specs
 from textgauge.results import Table
 from textgauge.run.explain import views
 from textgauge.run.explain.explained import findings_of
@@ -62,12 +64,7 @@ def explain(
 
         format_of(heatmap)
     run = job.run(with_tables=None if job.metrics or job.protocol else "parent")
-    keys = list(contents(run).metrics)
-    if job.metrics and not job.protocol and len(keys) > 1:
-        raise InputError(
-            f"explain shows one metric at a time, and -m names {listed(keys)}. Keep one."
-        )
-    metric = keys[-1] if job.metrics else None
+    metric = _named_key(job, list(contents(run).metrics)) if job.metrics else None
     explained = run.explain(metric, threads=job.threads, **request)
     findings = findings_of(explained)
     if heatmap is not None:
@@ -86,3 +83,16 @@ def explain(
         export,
         partial(views.as_text, findings, styled=is_styled()),
     )
+
+
+def _named_key(job: Job, keys: Sequence[str]) -> str:
+    """That of -m's metric, which follows a protocol's unless it is one of them."""
+    if job.protocol:
+        specs = protocol_named(job.protocol).specs
+        named = [spec for given in job.metrics for spec in split_specs(given)]
+        return keys[specs.index(named[-1]) if named and named[-1] in specs else -1]
+    if len(keys) > 1:
+        raise InputError(
+            f"explain shows one metric at a time, and -m names {listed(keys)}. Keep one."
+        )
+    return keys[0]
