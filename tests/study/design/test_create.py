@@ -46,6 +46,14 @@ def test_a_run_and_its_files_give_the_same_seeded_sample(cli, create, tmp_path):
     assert all(item in larger.items for item in study.items)
 
 
+@pytest.mark.parametrize(
+    ("flags", "warned"), [((), 0), (("--items", 24), 0), (("--items", 100), 1)]
+)
+def test_asking_for_more_items_than_there_are_is_a_warning(cli, tmp_path, flags, warned):
+    found = cli("study", "create", *FILES, *flags, "-o", tmp_path / "s.toml", "-f", "json").json
+    assert sum("only 24 segments" in warning for warning in found["warnings"]) == warned
+
+
 def test_typicality_hides_the_reference_among_the_systems(create):
     study = create(*FILES, "--protocol", "typicality", "--system", "terse")
     assert (study.show, len(study.questions[0].labels)) == ([], 6)

@@ -4,11 +4,12 @@ import shlex
 from typing import Any, get_args
 
 import click
+from click.core import ParameterSource
 
 from textgauge.cli.inputs import input_options
 from textgauge.cli.job import Job, check_targets
 from textgauge.cli.output import emit, format_option
-from textgauge.errors import InputError, listed, quoted
+from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io.inputs import Inputs, read_inputs
 from textgauge.io.run_files import is_run
 from textgauge.results import JSON_FORMAT, Column, Table
@@ -145,6 +146,12 @@ def create(inputs: Inputs, output: str, format: str, **wishes: Any) -> None:
     corpora = contents(Job(inputs).run()).corpora if saved else read_inputs(inputs, scored=False)
     warnings = [] if saved else [warning for corpus in corpora for warning in corpus.warnings]
     study = draft_study(corpora, Wishes(**wishes), warnings)
+    asked = click.get_current_context().get_parameter_source("items") != ParameterSource.DEFAULT
+    if asked and len(study.items) < wishes["items"]:
+        warnings.append(
+            f"--items is {wishes['items']}, but only {counted(len(study.items), 'segment')} can be "
+            "rated, so the study holds them all."
+        )
     save_study(study, output)
     facts = summary(study)
     data = {"format": JSON_FORMAT, "study": output, **facts, "warnings": announce(warnings)}
