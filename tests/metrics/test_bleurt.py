@@ -206,6 +206,15 @@ def test_the_default_loads_from_a_hub_that_has_only_an_archive(tmp_path, monkeyp
         assert bool(downloads) == needs_network
 
 
+def test_a_mistyped_folder_is_not_blamed_on_the_hub_alone(monkeypatch):
+    def snapshot(name, **options):
+        raise FileNotFoundError(name)
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot)
+    with pytest.raises(tg.InputError, match=r"no folder 'my-bleurt'.* could not be downloaded"):
+        tg.score(OUTPUTS, REFERENCES, "bleurt:model=my-bleurt")
+
+
 @pytest.mark.parametrize(
     ("file", "content"),
     [("config.json", "[]"), ("spm.model", "x"), ("spm.model", None), ("model.safetensors", "")],

@@ -147,9 +147,9 @@ def _from_hub(name: str, weights: tuple[str, ...], also: tuple[str, ...], extra:
             if offline:
                 continue
             raise InputError(
-                f"The model {name} is not on this machine and could not be downloaded "
-                f"({type(error).__name__}). Check its name. With a network, run: hf download "
-                f"{name}; or give model=FOLDER."
+                f"There is no folder {quoted(name, 200)}, and the hub's model of that name is not "
+                f"on this machine and could not be downloaded ({type(error).__name__}). Check the "
+                f"name. With a network, run: hf download {name}; or give model=FOLDER."
             ) from error
         if _is_complete(folder, kind):
             break
