@@ -78,10 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
-    except (
-        OSError,
-        MemoryError,
-    ) as error:  # a full disk, say: no fault of the input or the program
+    except (OSError, MemoryError) as error:  # a full disk, say: no fault of input or program
         print(f"error: {printable(str(error)) or 'out of memory'}", file=sys.stderr)
         sys.exit(1)
     finally:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.inputs import Command
+from textgauge.cli.inputs import Command, with_options
 from textgauge.cli.job import Job, check_targets, job_options
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.results import Table
@@ -44,9 +44,7 @@ _OPTIONS = (
 
 def comparison_options(command: Command) -> Command:
     """Add the arguments of `Run.compare` to a command."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return with_options(command, _OPTIONS)
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 from textgauge.cli.job import Job
 from textgauge.cli.output import emit
-from textgauge.run.expected.result import data_table, screen_tables
+from textgauge.run.expected.result import tables_of
 from textgauge.run.expected.target import Target
 
 
@@ -10,8 +10,4 @@ def show_expected(job: Job, expected: str, system: str | None, format: str) -> N
     """Print the variants of the job's metrics that give the expected number."""
     Target.read(expected)  # refuses a mistyped number before anything is scored
     found = job.run().find_settings(expected, system=system, threads=job.threads)
-    emit(
-        format,
-        found.to_dict,
-        lambda purpose: [data_table(found)] if purpose == "data" else screen_tables(found),
-    )
+    emit(format, found.to_dict, lambda purpose: tables_of(found, purpose))

@@ -2,14 +2,13 @@
 
 import dataclasses
 import functools
-import sys
 from typing import Any
 
 import click
 
-from textgauge.cli.inputs import Command, named_values
-from textgauge.cli.job import check_targets
-from textgauge.cli.output import emit, format_option
+from textgauge.cli.inputs import Command, named_values, with_options
+from textgauge.cli.job import check_targets, threads_option
+from textgauge.cli.output import emit, format_option, plain_lines
 from textgauge.errors import InputError, quoted
 from textgauge.generation.decoders import decoder
 from textgauge.generation.procedure import run_generation
@@ -18,7 +17,6 @@ from textgauge.generation.settings import Settings
 from textgauge.io.formats import FORMATS
 from textgauge.io.options import Inputs
 from textgauge.io.prompts import read_prompts
-from textgauge.report.escaping import printable
 
 _OPTIONS = (
     click.argument("model"),
@@ -73,7 +71,7 @@ _OPTIONS = (
     ),
     click.option("--device", metavar="NAME", help="cpu, cuda or mps. By default a GPU, if any."),
     click.option("--precision", metavar="NAME", help="float32, float16 (GPU) or int8 (CPU)."),
-    click.option("--threads", type=int, metavar="N", help="All cores by default."),
+    threads_option,
 )
 
 
@@ -90,9 +88,7 @@ def model_options(command: Command) -> Command:
             raise InputError(f"--field has no role {quoted(min(unknown))}, only source and table.")
         command(inputs=Inputs(**files), settings=Settings(**running), **options)
 
-    for option in reversed(_OPTIONS):
-        gather = option(gather)
-    return gather
+    return with_options(gather, _OPTIONS)
 
 
 @click.command()
@@ -137,8 +133,7 @@ def generate(
 
 def _show(found: Generations, format: str) -> None:
     def lines() -> str:
-        shown = map(printable, lines_of(found)) if sys.stdout.isatty() else lines_of(found)
-        return "".join(f"{line}\n" for line in shown)
+        return plain_lines(lines_of(found))
 
     # One output an input is printed as plain lines, which is what other programs read.
     is_plain = all(len(own) == 1 for own in found.outputs)

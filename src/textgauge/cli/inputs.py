@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -14,6 +14,13 @@ from textgauge.io.options import Inputs
 Command = Callable[..., None]
 
 _FORMAT = click.Choice(FORMATS, case_sensitive=False)
+
+
+def with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+    """--help lists them in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def named_values(
@@ -107,9 +114,7 @@ def reference_options(command: Command) -> Command:
         given = {name: value for name, value in given.items() if value != ()}
         command(*arguments, inputs=Inputs(**given), **options)
 
-    for option in reversed(_OPTIONS):
-        gather = option(gather)
-    return gather
+    return with_options(gather, _OPTIONS)
 
 
 def input_options(command: Command) -> Command:

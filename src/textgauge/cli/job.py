@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textgauge.cli.cluster import cluster_option
-from textgauge.cli.inputs import Command, input_options
+from textgauge.cli.inputs import Command, input_options, with_options
 from textgauge.corpus import Corpus
 from textgauge.errors import InputError
 from textgauge.io.files import check_writable
@@ -122,6 +122,7 @@ lang_option = click.option(
     "--lang", metavar="CODE", help="The language of the outputs; it picks the tokeniser."
 )
 
+threads_option = click.option("--threads", type=int, metavar="N", help="All cores by default.")
 _OPTIONS = (
     click.option(
         "--metric",
@@ -136,7 +137,7 @@ _OPTIONS = (
         "--protocol", metavar="NAME", help="A field's metrics: wmt, e2e, webnlg, coco or cnndm."
     ),
     lang_option,
-    click.option("--threads", type=int, metavar="N", help="All cores by default."),
+    threads_option,
 )
 
 
@@ -148,7 +149,5 @@ def job_options(command: Command) -> Command:
         names = ("inputs", "metrics", "protocol", "lang", "threads")
         command(*arguments, job=Job(*map(options.pop, names)), **options)
 
-    wrapped: Command = gather
-    for option in reversed((*_OPTIONS, cluster_option)):
-        wrapped = option(wrapped)
+    wrapped = with_options(gather, (*_OPTIONS, cluster_option))
     return input_options(wrapped)

@@ -2,7 +2,7 @@
 
 import click
 
-from textgauge.cli.inputs import Command
+from textgauge.cli.inputs import Command, with_options
 from textgauge.io.labelled import FORMATS
 
 _READING = (
@@ -15,6 +15,4 @@ _READING = (
 
 
 def reading_options(command: Command) -> Command:
-    for option in reversed(_READING):
-        command = option(command)
-    return command
+    return with_options(command, _READING)

@@ -14,6 +14,7 @@ import click
 from textgauge.errors import InputError
 from textgauge.io.json_writing import json_pieces
 from textgauge.report import tables as render
+from textgauge.report.escaping import printable
 from textgauge.report.files import PURPOSES, save_tables
 from textgauge.results import Purpose, Table
 
@@ -47,6 +48,12 @@ def is_styled() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+
+
+def plain_lines(lines: Iterable[str]) -> str:
+    """Exactly as they are for another program, but with no control characters in a terminal."""
+    shown = map(printable, lines) if sys.stdout.isatty() else lines
+    return "".join(f"{line}\n" for line in shown)
 
 
 def emit(

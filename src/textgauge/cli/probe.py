@@ -3,7 +3,7 @@
 import click
 
 from textgauge.cli.inputs import reference_options
-from textgauge.cli.job import Job, lang_option
+from textgauge.cli.job import Job, lang_option, threads_option
 from textgauge.cli.output import emit, format_option
 from textgauge.corpus import Corpus, Texts
 from textgauge.errors import InputError
@@ -29,7 +29,7 @@ from textgauge.run.sampling import SEED
 )
 @click.option("--protocol", metavar="NAME", help="A field's metrics, as for `score`.")
 @lang_option
-@click.option("--threads", type=int, metavar="N", help="All cores by default.")
+@threads_option
 @click.option("--seed", default=SEED, show_default=True, help="The seed of the damage.")
 @format_option
 def probe(
@@ -47,11 +47,10 @@ def probe(
     counts how often each metric prefers the result to a sound text. Give the references with -r;
     or a saved run, a file of records or the inputs of `score`, whose references are then used.
     """
-    show_probe(Job(inputs, metrics, protocol, lang, threads), seed, format)
+    _show(Job(inputs, metrics, protocol, lang, threads), seed, format)
 
 
-def show_probe(job: Job, seed: int, format: str) -> None:
-    """Print the probe of the job's metrics on its references."""
+def _show(job: Job, seed: int, format: str) -> None:
     if any(map(is_run, job.inputs.hypotheses)):
         saved = contents(job.run())
         corpora, metrics, announced = saved.corpora, saved.metrics, saved.warnings

@@ -1,6 +1,5 @@
 """`textgauge rerank`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,14 +8,13 @@ import click
 
 from textgauge.cli.cluster import cluster_option
 from textgauge.cli.inputs import input_options
-from textgauge.cli.job import check_targets, lang_option
-from textgauge.cli.output import emit, format_option
+from textgauge.cli.job import check_targets, lang_option, threads_option
+from textgauge.cli.output import emit, format_option, plain_lines
 from textgauge.errors import InputError, counted
 from textgauge.io.candidate_files import read_candidates
 from textgauge.io.options import Inputs
 from textgauge.metrics.mix import Mix, terms_of
 from textgauge.metrics.specs import split_specs
-from textgauge.report.escaping import printable
 from textgauge.reranking.procedure import Rule, rerank_candidates
 from textgauge.reranking.result import is_records, lines_of, tables_of
 from textgauge.reranking.weighing import RULES, Weights
@@ -61,7 +59,7 @@ from textgauge.reranking.weighing import RULES, Weights
 @click.option("--output", "-o", metavar="FILE", help="Write the choices: lines, or FILE.jsonl.")
 @format_option
 @lang_option
-@click.option("--threads", type=int, metavar="N", help="All cores by default.")
+@threads_option
 @cluster_option
 @input_options
 def rerank(
@@ -97,8 +95,7 @@ def rerank(
         found.save(output, key=given.key or "id")
 
     def lines() -> str:
-        shown = map(printable, lines_of(found)) if sys.stdout.isatty() else lines_of(found)
-        return "".join(f"{line}\n" for line in shown)
+        return plain_lines(lines_of(found))
 
     emit(format, found.to_dict, partial(tables_of, found), screen=lines if output is None else None)
 

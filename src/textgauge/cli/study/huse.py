@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from textgauge.cli.job import check_targets
+from textgauge.cli.job import check_targets, threads_option
 from textgauge.cli.output import emit, export_option, format_option
 from textgauge.cli.study.options import ratings_options
 from textgauge.errors import InputError
@@ -26,7 +26,7 @@ from textgauge.study.loading import Source
     "--given", type=click.Choice(["source", "context"]), help="What it reads before each text."
 )
 @click.option("--end", is_flag=True, help="Also count its probability of ending the text.")
-@click.option("--threads", type=int, metavar="N", help="All cores by default.")
+@threads_option
 @click.option("--plot", metavar="FILE", help="Draw the texts: .png, .svg or .pdf.")
 @format_option
 @export_option

@@ -8,7 +8,8 @@ from typing import Any, get_args
 
 import click
 
-from textgauge.cli.inputs import Command
+from textgauge.cli.inputs import Command, with_options
+from textgauge.cli.job import threads_option
 from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError, counted
 from textgauge.io.files import check_writable
@@ -34,7 +35,7 @@ _OPTIONS = (
     click.option("--language", default="English", show_default=True, help="That of the texts."),
     click.option("--device", type=click.Choice(get_args(Device)), help="By default a GPU, if any."),
     click.option("--precision", type=click.Choice(get_args(Precision)), help="As for a metric."),
-    click.option("--threads", type=int, metavar="N", help="All cores by default."),
+    threads_option,
     format_option,
 )
 
@@ -88,10 +89,7 @@ def pair_options(
             table = Table([Column(heading), Column("pairs")], list(counts.items()), notes=[note])
             emit(format, lambda: data, lambda _: [table])
 
-        decorated: Command = run
-        for option in reversed(_OPTIONS):
-            decorated = option(decorated)
-        return decorated
+        return with_options(run, _OPTIONS)
 
     return decorate
 

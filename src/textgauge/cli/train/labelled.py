@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.inputs import Command
+from textgauge.cli.inputs import Command, with_options
 from textgauge.cli.labelled import reading_options
 from textgauge.training.labelled import LabelledFiles
 
@@ -27,7 +27,4 @@ def labelled_options(command: Command) -> Command:
         given = {f.name: options.pop(f.name) for f in dataclasses.fields(LabelledFiles)}
         command(files=LabelledFiles(**given), **options)
 
-    decorated = reading_options(gather)
-    for option in reversed(_PARTS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(reading_options(gather), _PARTS)

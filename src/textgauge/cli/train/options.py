@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from textgauge.cli.inputs import Command, reference_options
+from textgauge.cli.inputs import Command, reference_options, with_options
 from textgauge.cli.output import emit, format_option
 from textgauge.errors import InputError
 from textgauge.metrics.options import Option, spell
@@ -52,9 +52,7 @@ def rated_options(command: Command) -> Command:
         given = {field.name: options.pop(field.name) for field in dataclasses.fields(RatedFiles)}
         command(files=RatedFiles(**given), **options)
 
-    decorated = reference_options(gather)
-    for option in reversed(_RATED):
-        decorated = option(decorated)
+    decorated = with_options(reference_options(gather), _RATED)
     return click.argument("hypotheses", metavar="DATA...", nargs=-1, required=True)(decorated)
 
 
@@ -73,10 +71,7 @@ def training_options(kind: type[Settings]) -> Callable[[Callable[..., Trained]],
             trained = command(settings=settings, destination=destination, **options)
             emit(format, trained.to_dict, functools.partial(tables_of, trained))
 
-        decorated: Command = run
-        for option in reversed((*_DESTINATION, *map(_flag, kind.declared()))):
-            decorated = option(decorated)
-        return decorated
+        return with_options(run, (*_DESTINATION, *map(_flag, kind.declared())))
 
     return decorate
 

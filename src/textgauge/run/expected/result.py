@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from textgauge.errors import counted
 from textgauge.report.display import Displayable
-from textgauge.results import JSON_FORMAT, Cell, Column, Table
+from textgauge.results import JSON_FORMAT, Cell, Column, Purpose, Table
 from textgauge.run.expected.target import Target
 
 _SHOWN: Final = 10
@@ -135,9 +135,5 @@ class SettingsSearch(Displayable):
         return Table([*columns, Column("changes"), last], rows, title, notes)
 
 
-def data_table(search: SettingsSearch) -> Table:
-    return search._data_table()
-
-
-def screen_tables(search: SettingsSearch) -> Sequence[Table]:
-    return search._screen_tables()
+def tables_of(search: SettingsSearch, purpose: Purpose) -> Sequence[Table]:
+    return [search._data_table()] if purpose == "data" else search._screen_tables()
