@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import textgauge as tg
@@ -32,6 +33,17 @@ def test_the_named_metric_is_explained_even_if_the_protocol_has_it(cli, write, m
     files = write("a.txt", SYSTEMS["a"]), "-r", write("ref.txt", REFERENCES)
     found = cli("explain", *files, "--protocol", "wmt", "-m", metric, "-f", "json").json
     assert found["metric"] == metric
+
+
+def test_an_undefined_score_does_not_disorder_the_others(monkeypatch):
+    wer = type(tg.metric("wer"))
+    usual = wer.from_totals
+    monkeypatch.setattr(wer, "from_totals", lambda m, t: np.where(s := usual(m, t), s, np.nan))
+    outputs = {"two": ["x x c"], "none": ["a b c"], "one": ["x b c"], "three": ["x x x"]}
+    run = tg.evaluate(outputs, ["a b c"], "wer")
+    worst_first = ["none", "three", "two", "one"]
+    assert [case.system for case in run.explain().cases] == worst_first
+    assert [standing.system for standing in run.compare().standings("wer")] == worst_first[::-1]
 
 
 def test_a_segment_by_id_or_by_number(run):

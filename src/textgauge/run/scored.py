@@ -1,5 +1,6 @@
 """What a run holds. The analyses read this; `Run` is its public face."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -86,6 +87,13 @@ def metric_named(name: str, metrics: Mapping[str, Metric]) -> str:
         return metric_key(name, metrics)
     except KeyError as error:
         raise InputError(error.args[0]) from None
+
+
+def merit(metric: Metric, score: float) -> float:
+    """A key that sorts the worst first. NaN counts as that, or it would disorder the others."""
+    if math.isnan(score):
+        return -math.inf
+    return score if metric.higher_is_better else -score
 
 
 def segment_names(corpus: Corpus) -> Sequence[str]:

@@ -16,7 +16,7 @@ from textgauge.run.compare.records import Findings, Pair, Settings, Standing
 from textgauge.run.compare.slices import slices_of
 from textgauge.run.notices import announce
 from textgauge.run.sampling import Coverage, Unit, samples_of
-from textgauge.run.scored import Scored, system_named
+from textgauge.run.scored import Scored, merit, system_named
 from textgauge.stats import power, resampling
 from textgauge.stats.multiple import adjusted, rank_clusters
 
@@ -204,9 +204,7 @@ class _Procedure:
 
     def _standings(self, key: str, pairs: Sequence[Pair]) -> list[Standing]:
         scores = {s: self._score(s, key, coverage) for s, coverage in self.covered.items()}
-        ranking = sorted(
-            scores, key=scores.__getitem__, reverse=self.scored.metrics[key].higher_is_better
-        )
+        ranking = sorted(scores, key=lambda s: -merit(self.scored.metrics[key], scores[s]))
         clusters = {}
         # Clusters would mislead if a pair is untested, or if its test contradicts the ranking, as
         # it can when the two cover different segments.

@@ -14,7 +14,7 @@ from textgauge.run.explain.records import Case, Faults, Findings, Rank, Tally
 from textgauge.run.explain.segments import explain_segments
 from textgauge.run.notices import announce
 from textgauge.run.sampling import one_of, whole_number
-from textgauge.run.scored import Scored, metric_named, system_named
+from textgauge.run.scored import Scored, merit, metric_named, system_named
 
 _FEW: Final = 5
 
@@ -135,9 +135,8 @@ def _number(segment: object, corpus: Corpus) -> int:
 
 
 def _lowest(scored: Scored, key: str, systems: Sequence[str], count: int) -> list[_Pick]:
-    sign = 1 if scored.metrics[key].higher_is_better else -1
     outputs = [
-        (sign * score, i, k)
+        (merit(scored.metrics[key], score), i, k)
         for k, system in enumerate(systems)
         for i, score in enumerate(scored.scores[system][key].segments)
     ]

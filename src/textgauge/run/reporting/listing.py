@@ -11,7 +11,7 @@ from textgauge.report.content import Sample
 from textgauge.report.items import Items, items_of
 from textgauge.run.explain.segments import explain_segments
 from textgauge.run.reporting.outputs import all_names
-from textgauge.run.scored import Scored, segment_names
+from textgauge.run.scored import Scored, merit, segment_names
 
 _WORST: Final = 10  # the first page of them
 
@@ -59,6 +59,5 @@ def listing_of(
 def _likely_places(scored: Scored, system: str, key: str, sampled: Set[str]) -> list[int]:
     """The indices of a system's outputs that are in the sample, or among its worst."""
     names, scores = segment_names(scored.corpus_of[system]), scored.scores[system][key].segments
-    highest_first = not scored.metrics[key].higher_is_better
-    worst = sorted(range(len(names)), key=scores.__getitem__, reverse=highest_first)[:_WORST]
+    worst = sorted(range(len(names)), key=lambda i: merit(scored.metrics[key], scores[i]))[:_WORST]
     return sorted({*worst, *(i for i, name in enumerate(names) if name in sampled)})
