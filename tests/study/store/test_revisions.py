@@ -110,7 +110,12 @@ def test_format_1_opens_and_goes_on(tmp_path):
 
 @pytest.mark.parametrize(
     ("whole", "damaged"),
-    [(b'[{"value": 4}]', b'[{"value": 4]]'), (b"CREATE TABLE keys", b"CREATE \xffABLE keys")],
+    [
+        (b'[{"value": 4}]', b'[{"value": 4]]'),
+        (b'[{"value": 4}]', b'[{"spans": 4}]'),
+        (b'[{"value": 4}]', b'[{"value":[]}]'),
+        (b"CREATE TABLE keys", b"CREATE \xffABLE keys"),
+    ],
 )
 def test_a_damaged_database_is_refused(rated, whole, damaged):
     file = rated.with_suffix(".db")

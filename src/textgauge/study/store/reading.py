@@ -39,7 +39,11 @@ def read_study(path: AnyPath) -> record.Ratings:
             "SELECT name, excluded FROM raters WHERE excluded NOT NULL"
         ).fetchall()
         study_id = keys(db)["study_id"]
-        judgements, history = _latest_and_replaced(study, rows)
+        try:
+            judgements, history = _latest_and_replaced(study, rows)
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+            # SQLite checks its own structure, not what the cells hold.
+            raise sqlite3.DatabaseError("a rating in it is damaged") from error
     if has_file:
         study = _with_file(study, path, warnings)
     return record.Ratings(
