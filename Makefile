@@ -55,9 +55,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # An editable install writes no bytecode, and compiling it would be most of a command's start-up.
+# pip would compile the libraries on one core, tests and all. Some of their files need a newer Python.
 define install
-	$(PIP) --editable '.$(1)'
+	$(PIP) --no-compile --editable '.$(1)'
 	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m compileall -qq -j0 -x '/site-packages/.*/tests/' $(VENV)/lib || true
 endef
 
 $(VENV)/.base: $(BUILD_INPUTS) | $(BIN)/python
