@@ -139,7 +139,7 @@ def test_ctrl_c_cancels_the_tasks(client, pair):
     wait_for(lambda: not tasks_left(client))
 
 
-def test_local_works_from_a_script_without_a_guard_and_says_nothing(write):
+def test_local_works_from_a_script_without_a_guard_and_leaves_nothing(write, tmp_path):
     pytest.importorskip("distributed")
     script = """
 import os, numpy, textgauge as tg
@@ -153,8 +153,15 @@ before = dict(os.environ)
 print(*tg.score(["a", "b"], metrics=Where(), cluster="local", threads=2)["where"].segments)
 assert os.environ == before
 """
-    done = subprocess.run([sys.executable, write("job.py", script)], capture_output=True, text=True)
+    (temporary := tmp_path / "temporary").mkdir()
+    done = subprocess.run(
+        [sys.executable, write("job.py", script)],
+        env={**os.environ, "TMPDIR": str(temporary)},
+        capture_output=True,
+        text=True,
+    )
     assert (done.returncode, done.stderr) == (0, "")
+    assert not list(temporary.iterdir())
     pids = {int(float(pid)) for pid in done.stdout.split()}
     assert len(pids) == 2
     for pid in pids:

@@ -36,7 +36,8 @@ def local_cluster(threads: int) -> Iterator[tuple[Any, Callable[[], None]]]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="textgauge-")))
         # Dask always serves HTTP; with no routes it has nothing to show.
-        with dask.config.set({"distributed.scheduler.http.routes": []}):
+        settings = {"distributed.scheduler.http.routes": [], "temporary-directory": str(folder)}
+        with dask.config.set(settings):
             cluster: Any = LocalCluster(
                 n_workers=0,
                 host=_HOST,
