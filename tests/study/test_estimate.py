@@ -76,6 +76,20 @@ def test_every_way_in_gives_the_same(run, cli, write, tmp_path):
     assert "no ratings" in cli("study", "estimate", tmp_path / "run.tg").refusal
 
 
+def test_join_names_the_segment_in_a_batch_of_mechanical_turk(run, cli, write, tmp_path):
+    run.save(tmp_path / "run.tg")
+    lines = [
+        f"h{i},w,Approved,{s},{i + 1},{own[i]}"
+        for s, own in rated().items()
+        for i in np.flatnonzero(KEPT)
+    ]
+    header = "HITId,WorkerId,AssignmentStatus,Input.system,Input.place,Answer.quality"
+    batch = "--ratings", write("batch.csv", [header, *lines]), "--join", "Input.place"
+    found = cli("study", "estimate", tmp_path / "run.tg", *batch, "-f", "json").json
+    expected = tg.estimate(run, {"quality": rated()}).to_dict()["systems"]
+    assert found["systems"] == json.loads(json.dumps(expected))
+
+
 def test_outside_scores_with_gaps(run):
     oracle = {name: [None, *own[1:]] for name, (_, own) in SYSTEMS.items()}
     found = tg.estimate(run, {"quality": rated()}, outside={"oracle": oracle})

@@ -94,11 +94,9 @@ def correlate(
     else:
         given: procedure.Source = ratings
         if ratings and holds_judgements(ratings):
-            from textgauge.study.files.columns import Reading
-            from textgauge.study.loading import Source
+            from textgauge.study.loading import load_ratings
 
-            reading = Reading(fields={"item": join} if join else {})
-            given = sheet_of(Source(paths=[ratings], names=rating, reading=reading).load())
+            given = sheet_of(load_ratings([ratings], rating, join))
         unscored = (outside or outside_file) and not (saved or job.metrics or job.protocol)
         run = run_metrics(job.corpora(), {}, job.threads) if unscored else job.run()
         result = procedure.correlate(

@@ -1,12 +1,23 @@
-"""The ratings that JSON records mark as better when lower."""
+"""The ratings that records mark as better when lower."""
 
 from typing import Final
 
-from textgauge.io.rows import Records
+from textgauge.errors import InputError, quoted
+from textgauge.io.rating_cells import Cells
+from textgauge.io.rows import Records, plain
+from textgauge.io.values import label
 
 FIELD: Final = "lower_is_better"
 
 
 def marked_lower(records: Records) -> tuple[str, ...]:
-    marks = records.column(FIELD) if FIELD in records.fields else ()
-    return tuple(sorted({str(name) for own in marks if isinstance(own, list) for name in own}))
+    found, cells = set[str](), Cells(records)
+    for field in records.among([plain(FIELD)])[:1]:
+        for i, cell in enumerate(records.column(field)):
+            try:
+                names = cells.nested(cell, i)
+            except InputError as error:
+                records.warnings.append(f"{quoted(field)} gave no direction from here on: {error}")
+                break
+            found.update(map(label, names if isinstance(names, list) else ()))
+    return tuple(sorted(found))

@@ -11,6 +11,7 @@ from textgauge.errors import InputError, quoted
 from textgauge.io import values
 from textgauge.io.lines import without_sentence_marks
 from textgauge.io.options import Inputs
+from textgauge.io.rating_cells import NESTED, Cells
 from textgauge.io.roles import role_field
 from textgauge.io.rows import Records, plain
 from textgauge.io.tables import read_table
@@ -50,8 +51,6 @@ ROLE_COLUMNS: dict[str, tuple[str, Callable[[Records, str], Sequence[Any]]]] = {
     "unit_labels": ("unit_labels", partial(values.number_lists, read=as_votes)),
     "document": ("documents", values.labels),
 }
-#: Fields of ratings, and the prefix of their dimensions. The last two are SummEval's.
-_RATINGS = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
 
 
 def holds_classes(records: Records, field: str) -> bool:
@@ -103,16 +102,16 @@ def descriptions(records: Records, inputs: Inputs, taken: set[str]) -> Columns:
 def judgements(records: Records, taken: set[str]) -> Columns:
     """Ratings and other tools' scores. Their fields are added to `taken`."""
     columns: Columns = {}
-    for field in records.among([*_RATINGS, "releasedscores"]):
+    for field in records.among([*NESTED, "releasedscores"]):
         taken.add(field)
         try:
-            found = values.numbers(records, field)
+            found = Cells(records).numbers(field)
         except InputError as error:
             records.warnings.append(f"The field {quoted(field)} {_LEFT_OUT} {error}")
             continue
         for name, own in found.items():
-            if plain(field) in _RATINGS:
-                columns[f"ratings/{_RATINGS[plain(field)]}{name}"] = own
+            if plain(field) in NESTED:
+                columns[f"ratings/{NESTED[plain(field)]}{name}"] = own
             else:
                 means = (sum(n) / len(n) if n else math.nan for n in own)
                 columns[f"outside_scores/{name}"] = like(own, means)

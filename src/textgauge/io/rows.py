@@ -1,7 +1,7 @@
 """The rows of a file of records, whatever its format."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -97,6 +97,15 @@ class Records:
         """A sentence that lists the fields."""
         lead = "Its header has" if self.tabular else "Its fields are"
         return f"{lead} {listed([quoted(name, 30) for name in self.fields], 12)}."
+
+
+def selected(records: Records, rows: Sequence[int]) -> Records:
+    return replace(
+        records,
+        rows=[records.rows[i] for i in rows],
+        lines=[records.lines[i] for i in rows],
+        warnings=list(records.warnings),
+    )
 
 
 def numbered(name: str, rows: list[dict[str, Any]], key: str | None = None) -> Records:

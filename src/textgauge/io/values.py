@@ -1,19 +1,16 @@
-"""A field's values as texts, lists, labels or numbers, with errors that name the line."""
+"""A field's values as texts, lists or labels, with errors that name the line."""
 
 import ast
 import json
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import chain, starmap
+from itertools import starmap
 from typing import Any
 
 from textgauge.corpus import LONGEST_TEXT
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.json_records import json_values
-from textgauge.io.numbers import GAPS, number_in
 from textgauge.io.rows import Records, plain
 from textgauge.spool import like
 
@@ -137,26 +134,6 @@ def labels(records: Records, field: str, remedy: str = "") -> Sequence[str]:
     return found
 
 
-def numbers(records: Records, field: str) -> dict[str, Sequence[tuple[float, ...]]]:
-    """By name, each row's numbers: from an object of numbers or lists, or a list of objects."""
-
-    def by_name(row: int, value: Any) -> dict[str, tuple[float, ...]]:
-        found: dict[str, tuple[float, ...]] = {}
-        if records.tabular and value and value.startswith(("{", "[")):
-            value = next(json_values(value, records.place(row)))[1]
-        for rater in value if isinstance(value, list) else [value]:
-            for name, own in rater.items() if isinstance(rater, dict) else [(field, rater)]:
-                items = own if isinstance(own, list) else [own]
-                items = [item for item in items if label(item).lower() not in GAPS]
-                if given := [_number(item, records, row) for item in items]:
-                    found[name] = (*found.get(name, ()), *given)
-        return found
-
-    rows = like(records.rows, starmap(by_name, enumerate(records.column(field))))
-    names = dict.fromkeys(chain.from_iterable(rows))
-    return {name: like(rows, (row.get(name, ()) for row in rows)) for name in names}
-
-
 def number_lists(
     records: Records, field: str, read: Callable[[object, str], tuple[Any, ...]]
 ) -> Sequence[tuple[Any, ...]]:
@@ -180,9 +157,3 @@ def number_lists(
     if faults:
         records.warnings.append(f"{faults[0]} It was left out in {counted(len(faults), 'row')}.")
     return found
-
-
-def _number(value: Any, records: Records, row: int) -> float:
-    if math.isfinite(number := number_in(value)):
-        return number
-    raise InputError(f"{records.place(row)}: {quoted(value)} is not a finite number.")

@@ -99,9 +99,12 @@ class Source:
         return tuple(exclusion for rater, exclusion in found.items() if rater not in back)
 
 
-def load_ratings(paths: Sequence[AnyPath], names: Sequence[str] = ()) -> Ratings:
-    """With nothing restated."""
-    return Source(paths=paths, names=names).load()
+def load_ratings(
+    paths: Sequence[AnyPath], names: Sequence[str] = (), join: str | None = None
+) -> Ratings:
+    """With nothing restated. `join` is the field that names the item."""
+    reading = Reading(fields={"item": join} if join else {})
+    return Source(paths=paths, names=names, reading=reading).load()
 
 
 def _read(path: str, names: Sequence[str], reading: Reading) -> list[Ratings]:

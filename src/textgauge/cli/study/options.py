@@ -12,7 +12,8 @@ from textgauge.cli.inputs import Command, named_values
 from textgauge.cli.job import check_targets
 from textgauge.errors import InputError, quoted
 from textgauge.io.options import Inputs
-from textgauge.study.files.columns import ROLES, Reading
+from textgauge.io.rating_fields import ROLES
+from textgauge.study.files.columns import Reading
 from textgauge.study.loading import Source
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Literal
 
 from textgauge.errors import InputError, counted, quoted
-from textgauge.io.numbers import GAPS, number_in
+from textgauge.io.numbers import number_in
+from textgauge.io.rating_cells import MISSING
 from textgauge.io.ratings import Judgement, Sheet
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.scored import segment_names
@@ -19,7 +20,7 @@ def numbers_of(value: Any, place: str) -> tuple[float, ...]:
     several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
     found = []
     for item in value if several else [value]:
-        if str(item).strip().lower() in (*GAPS, "<na>"):
+        if str(item).strip().lower() in MISSING:
             continue
         number = number_in(_TRUTHS.get(str(item).lower(), item))
         if not math.isfinite(number):

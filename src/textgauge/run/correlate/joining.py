@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from textgauge.errors import InputError, counted, listed, nearest, quoted
-from textgauge.io.ratings import Judgement, Sheet, raters_in, read_sheet
+from textgauge.io.rating_cells import raters_in
+from textgauge.io.ratings import Judgement, Sheet, read_sheet
 from textgauge.io.rows import plain
 from textgauge.run.correlate.dicts import Kind, as_sheet, numbers_of
 from textgauge.run.correlate.layout import Layout, field_of
@@ -52,7 +53,7 @@ def gather(
         return _directed({name: found[name] for name in chosen}, lower)
     if isinstance(source, str | os.PathLike):
         default = names[0] if len(names) == 1 and not re.fullmatch(r"column\d+", names[0]) else kind
-        sheet = read_sheet(source, list(layout.scored.scores), default, key=join)
+        sheet = read_sheet(source, list(layout.scored.scores), default, key=join, wanted=names)
     else:
         sheet = source if isinstance(source, Sheet) else as_sheet(layout, kind, source)
     warnings += sheet.warnings
@@ -213,7 +214,7 @@ def _joined(layout: Layout, sheet: Sheet, rows: Sequence[Judgement], warnings: l
     if lost := list(dict.fromkeys(lost)):
         warnings.append(
             f"{sheet.name} has {counted(len(lost), 'entry', 'entries')} matching no output, which "
-            f"were left out: {listed(lost, 20)}."
+            f"were left out: {listed(lost, 20)}. --join names another field for the segment."
         )
     return given
 

@@ -41,7 +41,7 @@ def estimate(
     """`ratings` and `outside` are sources as `correlate` takes them."""
     layout, warnings = Layout(scored, ()), list[str]()
     if isinstance(ratings, str | os.PathLike) and holds_judgements(ratings):
-        ratings = _of_study(layout, load_ratings([ratings], rating_names), warnings)
+        ratings = _of_study(layout, load_ratings([ratings], rating_names, join), warnings)
     given = gather(layout, "rating", ratings, rating_names, join, warnings)
     others: dict[str, Given] = {}
     if outside is not None or outside_names:

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from textgauge.errors import listed, quoted
-from textgauge.io import ratings as sheets
+from textgauge.io.rating_fields import OF_RATER, identifies, note_mixed_rows
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import LENGTH, LOGPROB, identifies
+from textgauge.study.files.columns import LENGTH, LOGPROB
 from textgauge.study.files.rows import Rows
 
 
@@ -26,9 +26,9 @@ def note_unread(rows: Rows, names: Sequence[str]) -> None:
     if any(question.protocol != "number" for question in rows.questions.values()):
         return
     who = columns.combined("system", "rater", "question", "kind")
-    others = [f for f in free if f not in numeric and not sheets.OF_RATER.search(plain(f))]
+    others = [f for f in free if f not in numeric and not OF_RATER.search(plain(f))]
     before = len(records.warnings)
-    sheets.note_mixed_rows(records, others, list(zip(rows.items, who, strict=True)))
+    note_mixed_rows(records, others, list(zip(rows.items, who, strict=True)))
     worded = [quoted(field) for field in others if _seems_worded(rows, field)]
     if worded and guessed and len(records.warnings) == before:
         rows.warn(

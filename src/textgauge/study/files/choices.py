@@ -5,8 +5,8 @@ from typing import Final
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import values
+from textgauge.io.rating_cells import MISSING
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import MISSING
 from textgauge.study.files.rows import Rows
 
 CHOICE: Final = ("winner", "preference", "preferred", "choice", "better")
@@ -65,7 +65,7 @@ def systems_shown(rows: Rows) -> list[list[str]]:
     columns = rows.columns
     chosen = bool(rows.records.among(COMPARING))
     if chosen and (field := columns.take("systems", "models")):
-        lists = (rows.nested(cell, i) for i, cell in enumerate(columns.cells(field)))
+        lists = (rows.columns.nested(cell, i) for i, cell in enumerate(columns.cells(field)))
         return [[*map(values.label, own if isinstance(own, list) else [own])] for own in lists]
     fields = []
     for place in map(str.split, _PLACES):

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from textgauge.errors import InputError, listed, quoted
-from textgauge.io import ratings as sheets
 from textgauge.io import vocabulary
 from textgauge.io.footers import SUMMARIES
+from textgauge.io.rating_cells import PERSON
+from textgauge.io.rating_fields import SURE_NAME, identifies
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import LENGTH, LOGPROB, PERSON, identifies
+from textgauge.study.files.columns import LENGTH, LOGPROB
 from textgauge.study.files.rows import Rows
 
-#: Besides `io.ratings.BOOKKEEPING`, numbers that describe an output and do not rate it.
+#: Besides `io.rating_fields.BOOKKEEPING`, numbers that describe an output and do not rate it.
 _DESCRIBING: Final = re.compile(
     r"rid|trust|rank|length|size|age|year|date|batch|round|order|position|idx|logprobs?|tokens|words|"
     r"line(number|no)?|split|fold|seed|row|no|number"
@@ -92,7 +93,7 @@ def _is_long(rows: Rows, fields: Sequence[str]) -> bool:
     field = rows.columns.roles.get("question")
     if rows.questions or field is None:
         return False
-    sure = plain(field) in sheets.SURE_NAME or "question" in rows.columns.reading.fields
+    sure = plain(field) in SURE_NAME or "question" in rows.columns.reading.fields
     stated = rows.columns.reading.across in ("raters", "systems")
     of_raters = all(_OF_RATER.fullmatch(own) for own in fields)
     if sure or stated or of_raters or fields == [rows.columns.roles.get("value")]:

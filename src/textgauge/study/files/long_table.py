@@ -87,7 +87,7 @@ def read_long_table(rows: Rows) -> None:
 
     @cache
     def question_in(row: int) -> Question:
-        scale = rows.nested(scales[row], row) if scales[row] else {}
+        scale = rows.columns.nested(scales[row], row) if scales[row] else {}
         own = {"name": names[row], "protocol": protocols[row] or "number"}
         return from_json(Question, scale | own if isinstance(scale, dict) else scale, place(row))
 
@@ -96,7 +96,9 @@ def read_long_table(rows: Rows) -> None:
 
     for i, key in enumerate(zip(names, protocols, scales, strict=True)):
         question = question_in(first.setdefault(key, i))
-        held = {name: rows.nested(cells[i], i) for name, cells in nested.items() if cells[i]}
+        held = {
+            name: rows.columns.nested(cells[i], i) for name, cells in nested.items() if cells[i]
+        }
         texts = held.pop("texts", None)
         given = {"item": "", "question": "", "systems": held.get("systems") or [*rows.system(i)]}
         answer = from_json(Judgement, held | given, place(i))

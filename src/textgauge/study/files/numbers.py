@@ -1,22 +1,17 @@
 """Ratings that are numbers: nested as in rated.jsonl, one to a row, or across the columns."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any, Final
+from typing import Any
 
-from textgauge.errors import InputError, quoted
-from textgauge.io import ratings as sheets
-from textgauge.io import values
+from textgauge.errors import quoted
+from textgauge.io import directions, values
+from textgauge.io.rating_cells import NESTED, ByRater, by_name, is_nested
 from textgauge.io.rows import plain
-from textgauge.study.files.columns import PERSON, TRUTHS
 from textgauge.study.files.headings import rating_columns
 from textgauge.study.files.presence import read_presence
 from textgauge.study.files.rows import Rows
 from textgauge.study.judgements import Question
-
-#: Fields of nested ratings, and the prefix of their names. The last two are SummEval's.
-_NESTED: Final = {"ratings": "", "expertannotations": "", "turkerannotations": "crowd_"}
 
 #: Its row and rating, the system and rater that its column names if any, and its content.
 _Cell = tuple[int, str, str | None, str | None, Any]
@@ -25,8 +20,8 @@ _Cell = tuple[int, str, str | None, str | None, Any]
 def read_numbers(rows: Rows, names: Sequence[str]) -> None:
     """`names` are the ratings that are wanted, which may be any fields; by default all."""
     columns = rows.columns
-    lower = [rows.nested(c, i) for i, c in enumerate(columns.cells(columns.take("lowerisbetter")))]
-    falling = {name for own in lower if isinstance(own, list) for name in map(values.label, own)}
+    columns.take(plain(directions.FIELD))
+    falling = directions.marked_lower(rows.records)
 
     @cache
     def question(name: str) -> Question:
@@ -56,23 +51,7 @@ def _read(rows: Rows, cells: Sequence[_Cell], question: Callable[[str], Question
                 systems = (system,) if system else rows.system(row)
                 rows.add(row, question(name), systems, who, value=value)
     for name, words in first_rows.items():
-        _check_one_scale(rows, name, words)
-
-
-def _check_one_scale(rows: Rows, name: str, words: Mapping[str, int]) -> None:
-    """Among the points of a scale, `no` is no 0, and among its words `none` is no gap."""
-    labels = {label.casefold() for label in rows.columns.reading.labels}
-    numbers = {rows.columns.number(word, row, name) for word, row in words.items()}
-    worded = not labels.isdisjoint(words)
-    for word, row in words.items():
-        stray = (word in TRUTHS and numbers - {0, 1, None}) or (
-            worded and word in (*TRUTHS, "none")
-        )
-        if stray and word not in labels:
-            raise InputError(
-                f"{rows.records.place(row)}: {quoted(word)} is not on the scale of the other "
-                f"ratings of {quoted(name)}. Mend it, leave a gap, or give its place with --labels."
-            )
+        rows.columns.check_one_scale(name, words)
 
 
 def _table_cells(rows: Rows, names: Sequence[str]) -> Iterator[_Cell]:
@@ -84,37 +63,22 @@ def _table_cells(rows: Rows, names: Sequence[str]) -> Iterator[_Cell]:
 
 
 def _nested_cells(rows: Rows) -> Iterator[_Cell]:
-    for key, prefix in _NESTED.items():
+    for key, prefix in NESTED.items():
         field = next(iter(rows.records.among([key])), None)
-        if any(map(_is_nested, rows.columns.cells(field))):
+        if any(map(is_nested, rows.columns.cells(field))):
             for i, cell in enumerate(rows.columns.cells(rows.columns.take(key))):
-                for name, own in _by_name(rows.nested(cell, i)).items():
+                for name, own in by_name(rows.columns.nested(cell, i), "rating").items():
                     yield i, prefix + name, None, None, own
-
-
-def _is_nested(cell: Any) -> bool:
-    first = cell[0] if isinstance(cell, list) and cell else cell
-    return sheets.is_nested(first) or (isinstance(cell, str) and cell.startswith("[{"))
-
-
-def _by_name(cell: Any) -> dict[str, Any]:
-    """From an object of ratings, or a list with one such object for each rater."""
-    if not isinstance(cell, list):
-        return cell if isinstance(cell, dict) else {"rating": cell}
-    raters = [own if isinstance(own, dict) else {"rating": own} for own in cell]
-    names = dict.fromkeys(name for own in raters for name in own)
-    if who := next((n for n in names if re.fullmatch(f"({PERSON})(id)?", plain(n))), None):
-        return {n: {own.get(who): own.get(n) for own in raters} for n in names if n != who}
-    return {name: [own.get(name) for own in raters] for name in names}
 
 
 def _entries(
     rows: Rows, row: int, name: str, rater: str | None, cell: Any
 ) -> Iterator[tuple[str | None, Any]]:
     """Each rater's entry in a cell: a number, a list of them, or an object by rater."""
-    cell = rows.nested(cell, row)
-    if isinstance(cell, dict):
-        yield from ((values.label(own) or None, entry) for own, entry in cell.items())
+    cell = rows.columns.nested(cell, row)
+    if isinstance(cell, dict | ByRater):
+        named = cell.items() if isinstance(cell, dict) else cell
+        yield from ((values.label(own) or None, entry) for own, entry in named)
         return
     entries = cell if isinstance(cell, list) else [cell]
     yield from zip(_raters(rows, row, name, rater, cell), entries, strict=True)

@@ -1,6 +1,5 @@
 """Reads ratings from a table or a file of records, whatever its layout."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,18 +8,20 @@ from textgauge.errors import InputError
 from textgauge.io.content import read_content, shown
 from textgauge.io.files import AnyPath
 from textgauge.io.formats import format_of
+from textgauge.io.headless import headless_records
+from textgauge.io.rating_cells import unescape
+from textgauge.io.rating_fields import ROLES
 from textgauge.io.records import parse_records
-from textgauge.io.rows import Records
+from textgauge.io.rows import selected
 from textgauge.study.files import long_table
 from textgauge.study.files.cautions import note_namesakes, note_unread
-from textgauge.study.files.columns import ROLES, Columns, Reading
+from textgauge.study.files.columns import Columns, Reading
 from textgauge.study.files.numbers import read_numbers
 from textgauge.study.files.platforms import without_bookkeeping
 from textgauge.study.files.preferences import read_preferences
 from textgauge.study.files.reshaping import (
     by_pattern,
     one_hot_joined,
-    selected,
     unfolded,
     without_summaries,
 )
@@ -36,16 +37,20 @@ def read_outside(path: AnyPath, names: Sequence[str], reading: Reading) -> list[
         raise InputError(f"{name} is empty. Give a study, or a file of ratings.")
     asked = [*chain(*ROLES.values()), *names, *reading.fields.values()]
     format = None if format == "text" else format
-    records = parse_records(content, name, format, asked, reading.encoding, reading.sheet)
+    unnamed = names[0] if len(names) == 1 else "rating"
+    records = (
+        format != "xlsx"
+        and headless_records(content, name, unnamed, reading.encoding, rankings=False)
+    ) or parse_records(content, name, format, asked, reading.encoding, reading.sheet)
     if records.tabular:
-        _unescape(records)
+        unescape(records)
         named = [*names, *reading.fields.values()]
         records = without_summaries(without_bookkeeping(records, named))
     if not records.rows:
         raise InputError(f"{name} has no rows of ratings under its header.")
     columns = Columns(one_hot_joined(records, r"(winner)_(.+)"), reading)
     if reading.pattern:
-        columns = by_pattern(columns, reading.pattern, names[0] if len(names) == 1 else "rating")
+        columns = by_pattern(columns, reading.pattern, unnamed)
     elif (records := unfolded(columns)) is not columns.records:
         columns = Columns(records, reading)
     studies = columns.in_role("study")
@@ -76,11 +81,3 @@ def _read(columns: Columns, names: Sequence[str]) -> Ratings:
         )
     note_namesakes(rows)
     return rows.ratings()
-
-
-def _unescape(records: Records) -> None:
-    """Take off the apostrophe that keeps a spreadsheet from running a text as a formula."""
-    for row in records.rows:
-        for field, cell in row.items():
-            if cell and cell[0] == "'" and re.match(r"'(\s*[=+\-@]|[\t\r])", cell):
-                row[field] = cell[1:]

@@ -8,10 +8,10 @@ from itertools import chain
 from typing import Any, Final
 
 from textgauge.errors import counted
-from textgauge.io.ratings import is_numeric
-from textgauge.io.rows import Records, plain
-from textgauge.study.files.columns import ROLES
-from textgauge.study.files.reshaping import one_hot_joined, selected
+from textgauge.io.rating_cells import is_numeric
+from textgauge.io.rating_fields import ROLES
+from textgauge.io.rows import Records, plain, selected
+from textgauge.study.files.reshaping import one_hot_joined
 
 _OF_QUALTRICS: Final = [
     "startdate",

@@ -138,7 +138,7 @@ def _choices_between(rows: Rows, pair: Sequence[str]) -> Iterator[_Comparison]:
 def _winners_and_losers(rows: Rows, sides: Sequence[str]) -> Iterator[_Comparison]:
     both = zip(*(rows.columns.cells(rows.columns.take(side)) for side in sides), strict=True)
     for i, cells in enumerate(both):
-        winner, loser = (_output(rows.nested(cell, i)) for cell in cells)
+        winner, loser = (_output(rows.columns.nested(cell, i)) for cell in cells)
         yield _Comparison(i, "pairwise", [(winner[0], 1), (loser[0], 2)], [winner, loser])
 
 

@@ -1,29 +1,20 @@
 """Turns tables that hold several judgements in a row into those with one."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final
 
 from textgauge.errors import InputError, listed, quoted
 from textgauge.io import footers, values, vocabulary
+from textgauge.io.rating_fields import ROLES, identifies
 from textgauge.io.rows import Records, plain
 from textgauge.study.files.choices import COMPARING
-from textgauge.study.files.columns import PLACEHOLDERS, ROLES, Columns, identifies
+from textgauge.study.files.columns import PLACEHOLDERS, Columns
 
 #: sys1, quality_2, model_a, score_left.
 _PLACED: Final = re.compile(r"(.*?[^\W\d_])(?:[\W_]*(\d+)|[\W_]+([a-h]|left|right))", re.IGNORECASE)
 _MOST_SYSTEMS: Final = 30
 _TICKS: Final = {"true": True, "1": True, "false": False, "0": False, "": False}
-
-
-def selected(records: Records, rows: Sequence[int]) -> Records:
-    return replace(
-        records,
-        rows=[records.rows[i] for i in rows],
-        lines=[records.lines[i] for i in rows],
-        warnings=list(records.warnings),
-    )
 
 
 def without_summaries(records: Records) -> Records:

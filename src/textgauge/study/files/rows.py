@@ -6,8 +6,7 @@ from typing import Any, cast
 
 from textgauge.errors import InputError, counted, quoted
 from textgauge.io import values
-from textgauge.io.json_records import json_values
-from textgauge.io.ratings import KINDS, exclusion_marks
+from textgauge.io.rating_fields import KINDS, exclusion_marks
 from textgauge.io.rows import plain
 from textgauge.study.files.columns import Columns
 from textgauge.study.files.items import Outputs, build_items, descriptions, item_ids
@@ -47,16 +46,6 @@ class Rows:
         if message not in self.records.warnings:
             self.records.warnings.append(message)
 
-    def nested(self, cell: Any, row: int) -> Any:
-        """A list or an object, even if a cell holds it as JSON."""
-        if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
-            if "'" in cell and '"' not in cell:  # as pandas writes it
-                cell = cell.replace("'", '"')
-            if '"' not in cell:
-                cell = cell.replace("None", "null").replace("nan", "null")
-            return next(json_values(cell, self.records.place(row)))[1]
-        return cell
-
     def system(self, row: int) -> tuple[str, ...]:
         if self.systems is None:
             return (self._lone_system,)
@@ -72,7 +61,7 @@ class Rows:
 
     def raters_of(self, row: int, question: str, size: int) -> Sequence[str | None]:
         """Who gave a row's list of `size` answers. The row may name more or fewer raters."""
-        named = self.nested(self._raters[row], row)
+        named = self.columns.nested(self._raters[row], row)
         named = named.get(question) if isinstance(named, dict) else named
         if named in (None, "", []):
             by_place = self.columns.reading.same_raters

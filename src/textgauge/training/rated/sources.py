@@ -11,9 +11,8 @@ from textgauge.io.ratings import Sheet
 from textgauge.io.run_files import is_run
 from textgauge.run import storage
 from textgauge.study.corpora import corpora_of
-from textgauge.study.files.columns import Reading
 from textgauge.study.files.recognition import holds_judgements
-from textgauge.study.loading import Source, load_ratings
+from textgauge.study.loading import load_ratings
 from textgauge.study.sheets import sheet_of
 
 
@@ -37,9 +36,7 @@ def open_rated(
         corpora = read_inputs(replace(inputs, rater_lists=True))
     if ratings is None or not holds_judgements(ratings):
         return Opened(corpora, ratings)
-    reading = Reading(fields={"item": join} if join else {})
-    study = Source(paths=[ratings], names=names, reading=reading).load()
-    return Opened(corpora, sheet_of(study))
+    return Opened(corpora, sheet_of(load_ratings([ratings], names, join)))
 
 
 def _check_alone(inputs: Inputs, path: str, what: str) -> None:
