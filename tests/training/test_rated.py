@@ -68,6 +68,21 @@ def test_a_study_feeds_training_by_every_route(cli, write, tmp_path):
     assert all(any("learns its negative" in text for text in own.warnings) for own in found[:4])
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_warnings_of_reading_keep_their_kind_in_a_saved_run(cli, write, tmp_path, saved):
+    def read_through(records):
+        path, run = write("r.jsonl", as_lines(records)), tmp_path / "r.tg"
+        assert "not directly comparable" in cli("score", path, "-m", "chrf", "-o", run).err
+        return RatedFiles(inputs=Inputs(hypotheses=(str(run if saved else path),))).read()
+
+    uneven = simulated(12)[1:]
+    assert read_through(uneven).warnings == ()
+    spoilt = [{k.replace("ratings", "Expert annotations"): v for k, v in r.items()} for r in uneven]
+    spoilt[3]["Expert annotations"] = {"quality": "good"}
+    with pytest.raises(tg.InputError, match=r"^The field .* was left out.*line 4"):
+        read_through(spoilt)
+
+
 def test_a_direction_from_the_test_file_holds_for_the_training_rows(read):
     marked = [r | {"lower_is_better": ["quality"]} for r in simulated(4, seed=1)]
     data = read(simulated(12), test=marked)

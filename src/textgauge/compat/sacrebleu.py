@@ -23,6 +23,7 @@ from textgauge.corpus import Corpus
 from textgauge.engine.checks import corpus_warnings
 from textgauge.engine.measuring import measure
 from textgauge.errors import InputError
+from textgauge.io.warning_kinds import Tokenised, Transposed
 from textgauge.metrics.base import Array, Metric
 from textgauge.metrics.overlap.bleu import Bleu
 from textgauge.metrics.overlap.chrf import Chrf
@@ -194,9 +195,9 @@ def _totals(
     corpus = corpus_of_streams(hypotheses, references)
     found = measure({"": metric}, corpus, thread_count(None), lambda _: None)[""]
     for warning in chain(corpus_warnings(corpus, [metric]), found.warnings):
-        if "look transposed" in warning:
+        if isinstance(warning, Transposed):
             warn_once(f"The references were taken as given, but they look transposed. {STREAMS}")
-        elif not (force and "look tokenised" in warning):
+        elif not (force and isinstance(warning, Tokenised)):
             warn_once(warning)
     return cast(list[float], found.statistics[0].sum(axis=0).tolist())
 

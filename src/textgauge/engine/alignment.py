@@ -10,6 +10,7 @@ from textgauge import _native
 from textgauge._native import Scheme
 from textgauge.corpus import Corpus, References, Texts
 from textgauge.errors import counted, listed
+from textgauge.io.warning_kinds import Transposed
 from textgauge.metrics.base import Array, ratio
 from textgauge.text.tokenizer import Tokenizer
 
@@ -44,7 +45,7 @@ class Stretch(NamedTuple):
 def alignment_warnings(corpus: Corpus, references: References) -> Iterator[str]:
     systems, size = list(corpus.systems.values()), len(corpus)
     if size > 1 and len(references.texts) == size**2 and _transposed(systems[0], references):
-        yield (
+        yield Transposed(
             f"There are {size} references for each of {size} segments, and they were taken as "
             "given, but they look transposed. references[i] must hold the references of segment i."
         )

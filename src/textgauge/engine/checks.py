@@ -11,6 +11,7 @@ from textgauge.corpus import Corpus, References, Texts, Trait
 from textgauge.engine.alignment import alignment_warnings
 from textgauge.engine.debris import debris_warnings, sample_of
 from textgauge.errors import listed
+from textgauge.io.warning_kinds import Tokenised
 from textgauge.metrics.base import Metric
 from textgauge.text.languages import target_language, tokenizer_for
 
@@ -108,13 +109,13 @@ def _preparation(
     if tokenised is not None:
         names = [name for name, ours in samples.items() if _tokenised(ours) is (not tokenised)]
         if names and tokenised:
-            yield (
+            yield Tokenised(
                 f"The references look tokenised (a space before commas and full stops) but the "
                 f"outputs of {listed(names)} do not, which can lower their scores. Score against "
                 "the raw references."
             )
         elif names:
-            yield (
+            yield Tokenised(
                 f"The outputs of {listed(names)} look tokenised (a space before commas and full "
                 "stops) but the references do not, which can lower their scores. Detokenise them."
             )

@@ -7,6 +7,7 @@ from typing import Any
 from textgauge.corpus import COLUMNS, Corpus
 from textgauge.errors import counted, listed
 from textgauge.io.alignment import Part
+from textgauge.io.warning_kinds import Incomparable
 from textgauge.spool import frozen
 from textgauge.validation import build_corpus
 
@@ -33,11 +34,6 @@ def build_corpora(
     return [_corpus(group, notes if i == 0 else ()) for i, group in enumerate(groups)]
 
 
-def tells_of_comparing(warning: str) -> bool:
-    """Whether this is such a warning. A saved run keeps only the words."""
-    return warning.endswith(_INCOMPARABLE)
-
-
 def _in_order_of(part: Part, other: Part) -> Part:
     if not part.ids or not other.ids or part.ids == other.ids or set(part.ids) != set(other.ids):
         return part
@@ -58,7 +54,7 @@ def _differences(groups: list[dict[str, Part]], firsts: list[Part]) -> Iterator[
         sizes = [f"{name} on {part.size}" for group in groups for name, part in group.items()]
         common = len(set(keys[0]).intersection(*keys[1:]))
         shared = f", with {counted(common, 'segment')} common to all" if firsts[0].ids else ""
-        yield (
+        yield Incomparable(
             f"The systems were scored on different segments ({listed(sizes, 3)}{shared}), "
             f"{_INCOMPARABLE}"
         )
@@ -69,7 +65,7 @@ def _differences(groups: list[dict[str, Part]], firsts: list[Part]) -> Iterator[
         if [key for key, texts in pairs if seen.setdefault(key, texts) != texts]:
             unlike += list(group)
     if unlike:
-        yield (
+        yield Incomparable(
             f"The references of {listed(unlike)} differ from those of earlier systems on the same "
             f"segments, {_INCOMPARABLE}"
         )

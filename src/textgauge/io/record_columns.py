@@ -1,7 +1,6 @@
 """The references, sources, tags and ratings of records, each as a column."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, islice, starmap
@@ -15,6 +14,7 @@ from textgauge.io.rating_cells import NESTED, Cells
 from textgauge.io.roles import role_field
 from textgauge.io.rows import Records, plain
 from textgauge.io.tables import read_table
+from textgauge.io.warning_kinds import UnreadNumbers
 from textgauge.spool import like
 from textgauge.validation import as_numbers, as_votes
 
@@ -23,7 +23,6 @@ Columns = dict[str, Sequence[Any]]
 # Each tag takes a value in every row, however few rows have the field.
 _MOST_TAGS = 500
 _REMEMBERED = 10_000
-_LEFT_OUT = "was left out:"
 
 
 def _tables(records: Records, field: str) -> Sequence[Any]:
@@ -107,7 +106,9 @@ def judgements(records: Records, taken: set[str]) -> Columns:
         try:
             found = Cells(records).numbers(field)
         except InputError as error:
-            records.warnings.append(f"The field {quoted(field)} {_LEFT_OUT} {error}")
+            records.warnings.append(
+                UnreadNumbers(f"The field {quoted(field)} was left out: {error}")
+            )
             continue
         for name, own in found.items():
             if plain(field) in NESTED:
@@ -116,8 +117,3 @@ def judgements(records: Records, taken: set[str]) -> Columns:
                 means = (sum(n) / len(n) if n else math.nan for n in own)
                 columns[f"outside_scores/{name}"] = like(own, means)
     return columns
-
-
-def tells_of_unread_numbers(warning: str) -> bool:
-    """Whether `judgements` gave this warning. A saved run keeps only the words."""
-    return re.match(rf"The field \S+ {_LEFT_OUT}", warning) is not None

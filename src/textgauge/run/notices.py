@@ -7,8 +7,11 @@ from textgauge.report.escaping import printable
 
 
 def announce(warnings: Iterable[str]) -> list[str]:
-    """Log each distinct warning, which by Python's default prints it on standard error."""
-    distinct = list(dict.fromkeys(warnings))
+    """Log each distinct warning, which by Python's default prints it on standard error.
+
+    What it returns goes into results, and so is plain strings, of no kind.
+    """
+    distinct = list(dict.fromkeys(map(str, warnings)))
     for warning in distinct:
         logging.getLogger("textgauge").warning("%s", printable(warning))
     return distinct

@@ -24,6 +24,7 @@ from textgauge.io.files import AnyPath, replacing, unreadable
 from textgauge.io.json_stream import JsonStream
 from textgauge.io.json_writing import Long, json_pieces
 from textgauge.io.run_files import MANIFEST
+from textgauge.io.warning_kinds import kind_names, of_kind
 from textgauge.metrics import registry
 from textgauge.metrics.base import Array, Metric
 from textgauge.run.scored import Found, Scored
@@ -224,12 +225,14 @@ def _fields(corpus: Corpus) -> dict[str, object]:
 
     names = ("systems", "references", *COLUMNS, "unit_labels", "tags", "ratings", "outside_scores")
     fields = {name: long(getattr(corpus, name)) for name in names}
-    return fields | {"lower_is_better": corpus.lower_is_better, "warnings": corpus.warnings}
+    notes = {"warnings": corpus.warnings, "warning_kinds": kind_names(corpus.warnings)}
+    return fields | {"lower_is_better": corpus.lower_is_better} | notes
 
 
 def _corpus(fields: Mapping[str, Any]) -> Corpus:
     # Earlier runs lack these.
     fields = {"unit_weights": None, "unit_labels": None, "lower_is_better": (), **fields}
+    kinds = fields.get("warning_kinds") or [None] * len(fields["warnings"])
     columns = {name: fields[name] for name in (*COLUMNS, "unit_labels", "tags")}
     corpus = build_corpus(fields["systems"], fields["references"], **columns)
 
@@ -247,5 +250,5 @@ def _corpus(fields: Mapping[str, Any]) -> Corpus:
         ratings=by_system("ratings", lambda raters: tuple(map(float, raters))),
         outside_scores=by_system("outside_scores", float),
         lower_is_better=tuple(map(str, fields["lower_is_better"])),
-        warnings=tuple(map(str, fields["warnings"])),
+        warnings=tuple(of_kind(*own) for own in zip(kinds, fields["warnings"], strict=True)),
     )

@@ -10,10 +10,9 @@ from typing import Final
 import numpy as np
 
 from textgauge.errors import InputError, listed, quoted
-from textgauge.io.corpora import tells_of_comparing
 from textgauge.io.inputs import Inputs
 from textgauge.io.ratings import Sheet
-from textgauge.io.record_columns import tells_of_unread_numbers
+from textgauge.io.warning_kinds import Incomparable, UnreadNumbers
 from textgauge.run.correlate.joining import Given, NothingGivenError, gather
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import mean
@@ -111,7 +110,7 @@ class _Reader:
     def rows(self, inputs: Inputs, ratings: str | None, where: Sequence[str]) -> list[Row]:
         names = [self.rating] if self.rating else []
         corpora, sheet = open_rated(inputs, ratings, names, self.files.join)
-        self.warn(*(w for c in corpora for w in c.warnings if not tells_of_comparing(w)))
+        self.warn(*(w for c in corpora for w in c.warnings if not isinstance(w, Incomparable)))
         unscored = Scored.of(corpora, {}, {name: {} for c in corpora for name in c.systems}, [])
         self.rating, given = self._ratings(layout := Layout(unscored, ()), sheet, names)
         if given.lower_is_better:
@@ -148,7 +147,8 @@ class _Reader:
         try:
             found = gather(layout, "rating", sheet, names, self.files.join, notes)
         except InputError as error:
-            causes = list(filter(tells_of_unread_numbers, self.warnings))
+            read = (warning for corpus in layout.corpora for warning in corpus.warnings)
+            causes = [warning for warning in read if isinstance(warning, UnreadNumbers)]
             found = {} if causes or sheet else _fields_of_numbers(layout)
             if names or len(found) != 1:
                 absent = isinstance(error, NothingGivenError) and not (causes or found)
