@@ -14,7 +14,8 @@ from textgauge.run.correlate import cautions, measures
 from textgauge.run.correlate.contests import contests
 from textgauge.run.correlate.correlations import Correlations
 from textgauge.run.correlate.estimates import Estimate
-from textgauge.run.correlate.joining import Given, gather
+from textgauge.run.correlate.gathering import gather
+from textgauge.run.correlate.joining import Given
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.records import LEVELS, Findings, Level, Settings
 from textgauge.run.correlate.units import Items

@@ -10,7 +10,8 @@ import numpy as np
 
 from textgauge.errors import InputError, counted, listed, quoted
 from textgauge.io.ratings import Sheet
-from textgauge.run.correlate.joining import Given, gather
+from textgauge.run.correlate.gathering import gather
+from textgauge.run.correlate.joining import Given
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.notices import announce
 from textgauge.run.scored import Scored

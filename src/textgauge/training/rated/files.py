@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -13,7 +12,8 @@ from textgauge.errors import InputError, listed, quoted
 from textgauge.io.inputs import Inputs
 from textgauge.io.ratings import Sheet
 from textgauge.io.warning_kinds import Incomparable, UnreadNumbers
-from textgauge.run.correlate.joining import Given, NothingGivenError, gather
+from textgauge.run.correlate.gathering import NothingGivenError, fields_of_numbers, gather
+from textgauge.run.correlate.joining import Given
 from textgauge.run.correlate.layout import Layout
 from textgauge.run.correlate.measures import mean
 from textgauge.run.notices import announce
@@ -149,14 +149,14 @@ class _Reader:
         except InputError as error:
             read = (warning for corpus in layout.corpora for warning in corpus.warnings)
             causes = [warning for warning in read if isinstance(warning, UnreadNumbers)]
-            found = {} if causes or sheet else _fields_of_numbers(layout)
-            if names or len(found) != 1:
-                absent = isinstance(error, NothingGivenError) and not (causes or found)
+            fields = [] if causes or sheet else fields_of_numbers(layout)
+            if names or len(fields) != 1:
+                absent = isinstance(error, NothingGivenError) and not (causes or fields)
                 gaps = ["NaN and null count as no rating."] if absent else []
                 raise InputError(" ".join([*causes, str(error), *gaps])) from None
-            (name,) = found
+            found = gather(layout, "rating", None, fields, None, notes)
             notes.append(
-                f"The one field of numbers, {quoted(name)}, was taken as the rating. Name it "
+                f"The one field of numbers, {quoted(fields[0])}, was taken as the rating. Name it "
                 "with --rating to be sure."
             )
         self.warn(*notes)
@@ -237,11 +237,3 @@ class _Reader:
                 "better than those on new inputs."
             )
         return kept
-
-
-def _fields_of_numbers(layout: Layout) -> dict[str, Given]:
-    found: dict[str, Given] = {}
-    for tag in dict.fromkeys(tag for corpus in layout.corpora for tag in corpus.tags):
-        with suppress(InputError):
-            found |= gather(layout, "rating", None, [tag], None, [])
-    return found
