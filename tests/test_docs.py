@@ -12,12 +12,15 @@ import pytest
 from tests.support.manual import PAGES, ROOT, calls
 from textgauge.cli import app
 from textgauge.generation.grid import grid
+from textgauge.metrics.options import options_of
 from textgauge.metrics.protocols import PROTOCOLS
-from textgauge.metrics.registry import resolve
+from textgauge.metrics.registry import metric_class, names, resolve
 
 EXAMPLE = ROOT / "docs/example.md"
 #: The pages that tell the reader to work in a copy of the bundled example.
 WALKS = [page for page in PAGES.values() if page.path == EXAMPLE or (EXAMPLE, "") in page.links]
+#: Options that many metrics share, and that scoring.md or the table of tokenisers explains.
+EXPLAINED_ONCE = {"normalize", "revision", "spm_model"}
 
 
 def each(pages):
@@ -31,10 +34,10 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 @each(page for page in PAGES.values() if page.blocks("python"))
 def test_python_examples_run_in_order(page):
-    names = {"__name__": "__main__"}
+    scope = {"__name__": "__main__"}
     for example in page.blocks("python"):
-        exec(compile(example, page.name, "exec"), names)
-    assert names.keys() - {"__name__", "__builtins__"}
+        exec(compile(example, page.name, "exec"), scope)
+    assert scope.keys() - {"__name__", "__builtins__"}
 
 
 def parse(arguments):
@@ -123,6 +126,21 @@ def test_links_lead_to_a_file_and_a_heading(page):
 def test_the_readme_lists_every_page():
     readme, *pages = PAGES
     assert set(pages) - {file for file, _ in PAGES[readme].links} == set()
+
+
+@pytest.mark.parametrize("name", names())
+def test_the_readme_leads_to_a_full_reference_of_each_metric(name):
+    """Another name of its class will do, as `bleu` does for `bleu2`."""
+    _, kind = metric_class(name)
+    links = re.findall(r"\[(`[^]]*)\]\((docs/metrics/.*?)\)", PAGES[ROOT / "README.md"].text)
+    (page,) = {
+        PAGES[ROOT / file]
+        for label, file in links
+        if any(metric_class(other)[1] is kind for other in re.findall("`(.*?)`", label))
+    }
+    assert {"limits", "parity", "citation"} <= page.anchors
+    named = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", page.prose))))
+    assert options_of(kind).keys() - named - EXPLAINED_ONCE == set()
 
 
 def test_the_table_of_layers_is_the_one_that_is_enforced():
