@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from textgauge.models.seq2seq.prototypes import Prototypes
 from textgauge.models.seq2seq.shape import Shape
-from textgauge.models.seq2seq.tokens import is_marker, join, linearise, split
+from textgauge.models.seq2seq.tokens import as_input, is_marker, join, linearise, split
 from textgauge.models.seq2seq.vocabulary import END, NOTHING, UNKNOWN, Vocabulary
 
 torch = pytest.importorskip("torch")
@@ -21,7 +21,9 @@ HEADS = (
     {"attention": False, "copy": False, "coverage": False},
     *({"copy": copy, "coverage": coverage} for copy in (False, True) for coverage in (False, True)),
 )
-SOURCES = [linearise(text) for text in ("name[Zed Zed], area[the river]", "rain", "the sun is hot")]
+SOURCES = list(
+    map(linearise, [(("name", "Zed Zed"), ("area", "the river")), "rain", "the sun is hot"])
+)
 TARGETS = [split(text) for text in ("Zed is by the river.", "rain", "the hot sun is up")]
 VOCABULARY = Vocabulary(
     ["[[end]]", "[[unknown]]", "is", "by", "the", "_.", "[name]", "[]", "river"], 6
@@ -36,7 +38,7 @@ def test_tokens_give_the_text_back(text):
 
 def test_a_meaning_representation_is_read_as_its_table():
     table = (("name", "The Mill"), ("price range", "£20"))
-    source = linearise(" name[The Mill], price range[£20]")
+    source = linearise(as_input(" name[The Mill], price range[£20]"))
     assert source == linearise(table)
     assert source.roles == ("[name]",) * 3 + ("[price range]",) * 3 + ("[]",)
 
@@ -92,7 +94,7 @@ def test_every_combination_decodes_as_it_trains_in_any_batch(encoder, decoder):
 
 def test_a_prototype_is_that_of_the_nearest_other_input():
     given = ["a[1], b[2], c[3]", "c[3], a[1], b[2]", "a[1], b[2], c[4]", "a[5], b[6], c[3]"]
-    sources = list(map(linearise, given))
+    sources = [linearise(as_input(text)) for text in given]
     prototypes = Prototypes(sources, [["own"], ["same"], ["1", "and", "4"], ["far"]])
     extended = prototypes.extend(sources[0])
     assert extended.words[len(sources[0].words) + 1 :] == ("1", "and", "4")

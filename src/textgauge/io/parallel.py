@@ -67,6 +67,7 @@ def read_parallel(
             raise InputError(
                 f"{file.name} has {counted(len(givens), 'input')} and {other.name} has "
                 f"{counted(len(column), 'output')}. Give one line of each for every pair."
+                f"{_hint(file)}{_hint(other)}"
             )
     loader.choose_key([], [])
     warnings += loader.all_warnings()
@@ -74,6 +75,16 @@ def read_parallel(
         Parallel(given, [text for group in groups for text in group if text.strip()], place)
         for given, place, *groups in zip(givens, places, *columns, strict=True)
     ]
+
+
+def _hint(file: File) -> str:
+    """Why it may not have the lines that its owner counts."""
+    if not isinstance(file, Lines):
+        return ""
+    if file.doubt:
+        return f" {file.doubt}"
+    blank = next((n for n, line in enumerate(file.lines, 1) if not line.strip()), None)
+    return f" Line {blank} of {file.name} is blank, and counts." if blank else ""
 
 
 def _input_field(
@@ -89,9 +100,10 @@ def _input_field(
     free = [field for field in dict.fromkeys(records.among(names)) if field not in taken]
     found = [field for field in free if any(records.column(field))] or free[:1]
     if not found:
+        unheaded = " If that row is data, add a header: source, target." if records.tabular else ""
         raise InputError(
             f"{records.name} has no field that is known to hold inputs. {records.contents()} Name "
-            "one with --source-field or --table-field."
+            f"one with --source-field or --table-field.{unheaded}"
         )
     if rivals := [field for field in found[1:] if plain(field) != "text"]:
         records.warnings.append(

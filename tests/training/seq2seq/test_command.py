@@ -69,6 +69,37 @@ def test_parallel_lines_and_named_fields(write):
     assert read(nested, **fields)[0] == [("eins", ("one",))]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "name[Mill], area[town]",
+        "name_1:Mill\timage:<none>\tarea_1:town",
+        "name|||Mill\tarea|||town",
+    ],
+    ids=["e2e", "wikibio", "parent"],
+)
+def test_a_line_may_spell_a_table_in_any_notation(line, write):
+    inputs, outputs = write("a.txt", [line]), write("b.txt", ["One"])
+    assert read(inputs, references=(str(outputs),))[0] == [(TABLE, ("One",))]
+    found = (tg.generate(STORED, [own]).outputs for own in (line, TABLE))
+    assert next(found) == next(found)
+
+
+@pytest.mark.parametrize(
+    "lines", [["It is in Rome.[1]", "It rains", "It is"], ["Hello|||Hi", "Who?|||Me"]]
+)
+def test_prose_that_happens_to_spell_a_table_is_text(lines, write, tmp_path):
+    path = write("a.txt", lines)
+    assert [given for given, _ in read(path, references=(str(path),))[0]] == lines
+    model = train(path, tmp_path / "m", references=path, steps=1, reward="sari").folder
+    assert "attributes" not in str(tg.generate(model, lines, max_new_tokens=1).warnings)
+
+
+def test_every_empty_input_is_counted(write):
+    path = write("a.csv", ["source,target", ",One", "zwei,Two", " ,Three"])
+    assert "Left out 2 of 3" in read(path)[1][0]
+
+
 def test_no_input_is_on_both_sides_of_a_split(write):
     path = str(write("a.csv", as_csv(PAIRS * 2)))
     drawn = PairFiles(data=(path,)).read(0.25, 0)
@@ -105,6 +136,8 @@ def test_what_is_too_long_or_no_table_is_a_warning(write):
         (["--reward", "bleu,chrf", "--reward-weights", "1"], "a number for each"),
         (["--reward", "blue"], "blue"),
         (["--reward", "distinct"], "a set of outputs"),
+        (["--reward", "sari"], "needs sources for every pair"),
+        (["--dev-reference", "b.txt"], "Give its inputs with --dev"),
         (["--source-field", "nothing"], "no field"),
         (["--no-copy", "--min-count", 999], "Lower --min-count"),
     ],
@@ -122,7 +155,10 @@ def test_unusable_files_are_refused(cli, write, tmp_path):
     lines, records = write("a.src", ["one", "two"]), write("a.csv", as_csv(PAIRS))
     assert "Give those with -r" in refusal(lines)
     assert "2 inputs and" in refusal(lines, "-r", write("a.tgt", ["one"]))
+    assert "Line 3 of" in refusal(lines, "-r", write("b.tgt", ["one", "two", ""]))
+    assert "carriage return" in refusal(lines, "-r", write("c.tgt", b"one\rtwo\r"))
     assert "--source-field" in refusal(write("b.csv", ["de,ref", "eins,one"]))
+    assert "add a header" in refusal(write("b.tsv", ["eins\tone", "zwei\ttwo"]))
     assert "--reference-field" in refusal(write("c.csv", ["mr", "name[Mill]"]))
     assert "also in --dev" in refusal(records, "--dev", records)
     assert "a.src, line 1: this is a text" in refusal(
@@ -148,6 +184,12 @@ def test_going_on_from_a_model_reports_where_it_started(tmp_path):
     assert [row["step"] for row in trained.results] == [0, 1]
     assert trained.results[0]["reward"] == 100
     assert "no higher than it was" in trained.warnings[-1]
+
+
+def test_going_on_with_longer_outputs_raises_the_default_limit(tmp_path):
+    pairs, parts = [{"mr": MR, "ref": "barn " * 80}], {"size": None, "layers": None}
+    model = train(pairs, tmp_path / "m", model=STORED, steps=1, **parts).folder
+    assert tg.generate(model, [MR], "greedy:min_tokens=100").outputs[0][0].tokens >= 100
 
 
 def test_a_model_of_texts_reads_any_string_as_text(tmp_path):

@@ -12,7 +12,6 @@ from textgauge.models.seq2seq.vocabulary import END, NOTHING  # noqa: E402
 from textgauge.training.seq2seq.dagger import Dagger  # noqa: E402
 from textgauge.training.seq2seq.likelihood import TeacherForcing, repeated_attention  # noqa: E402
 from textgauge.training.seq2seq.scheduled_sampling import teaching  # noqa: E402
-from textgauge.training.seq2seq.self_critical import as_sampled  # noqa: E402
 
 NAMED, NEW = places(200, 0), places(30, 1)
 UNNAMED, NEW_UNNAMED = places(200, 0, named=False), places(30, 1, named=False)
@@ -101,13 +100,6 @@ def test_self_critical_training_follows_the_reward_alone(tmp_path):
     tuned = train(reworded(NAMED), tmp_path / "tuned", model=base, **settings, **mix).folder
     assert accuracy(base, reworded(NEW)) <= 0.2
     assert accuracy(tuned, reworded(NEW)) >= 0.8
-
-
-def test_the_policy_gradient_is_of_the_distribution_that_is_sampled():
-    end, unknown, word = 0.2, 0.5, 0.3
-    found = Prediction(torch.tensor([[[end, unknown, word]] * 3]).log())
-    chances = as_sampled(found, torch.tensor([[2, END, NOTHING]])).exp()
-    assert chances[0].tolist() == pytest.approx([0.6, 0.4, 1])
 
 
 @pytest.mark.parametrize("decay", DECAYS)

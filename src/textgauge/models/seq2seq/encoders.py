@@ -1,11 +1,16 @@
 """Encoders. Each is a stack of residual layers, and none lets padding reach a real position."""
 
+from typing import Final
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from textgauge.models.seq2seq.blocks import CELLS, Attention, Dropout, FeedForward, positions
 from textgauge.models.seq2seq.shape import Shape
+
+#: The most pairs of positions that attend to each other at once.
+_PAIRS: Final = 1 << 22
 
 
 class Encoder(nn.Module):
@@ -70,5 +75,8 @@ class _Transformer(nn.Module):
         self.feed_forward = FeedForward(shape.size)
 
     def forward(self, states: Tensor, real: Tensor) -> Tensor:
+        rows = max(1, _PAIRS // real.shape[1] ** 2)
+        if len(real) > rows:
+            return torch.cat(list(map(self, states.split(rows), real.split(rows))))
         offered = self.attention.offer(self.attention.norm(states))
         return self.feed_forward(self.attention(states, offered, real[:, None, None]))

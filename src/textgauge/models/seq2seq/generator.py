@@ -16,7 +16,16 @@ from textgauge.models.folder import ModelFolder
 from textgauge.models.seq2seq.network import Network, State
 from textgauge.models.seq2seq.prototypes import Prototypes
 from textgauge.models.seq2seq.shape import Shape
-from textgauge.models.seq2seq.tokens import LONGEST, Input, Source, join, kind_of, linearise, split
+from textgauge.models.seq2seq.tokens import (
+    LONGEST,
+    Input,
+    Source,
+    as_input,
+    join,
+    kind_of,
+    linearise,
+    split,
+)
 from textgauge.models.seq2seq.vocabulary import END, UNKNOWN, Numbered, Vocabulary
 
 _PROTOTYPES: Final = "prototypes.json"
@@ -74,21 +83,20 @@ class Seq2Seq:
             (folder / _PROTOTYPES).write_text(json.dumps(stored), encoding="ascii")
 
     def prepare(self, source: Input) -> Source:
-        if isinstance(source, str) and "table" not in self.reads:
-            own, kind = linearise((("text", source),)), "text"  # even if it is like "note[1]"
-        else:
-            own, kind = linearise(source), kind_of(source)
+        given = as_input(source) if "table" in self.reads else source
+        own, kind = linearise(given), kind_of(given)
         if kind not in self.reads and len(own.words) > 2:  # a blank input is of either kind
             raise InputError(
                 f"this is a {kind}, and the model was trained on {self.reads[0]}s. Give inputs "
-                "like its own; name[X], area[Y] counts as a table."
+                "like its own, or name their field. name[X], area[Y] counts as a table."
             )
         if len(own.words) > LONGEST:
             raise InputError(
                 f"it has {len(own.words):,} tokens, and the model reads at most {LONGEST:,}. "
                 "Shorten it."
             )
-        if new := [role[1:-1] for role in own.roles if role not in self.vocabulary.numbers]:
+        named = own.roles[:-1] if kind == "table" else ()
+        if new := [role[1:-1] for role in named if role not in self.vocabulary.numbers]:
             self._noted.setdefault(
                 "attribute",
                 f"The inputs have attributes that the model does not know, first {quoted(new[0])}. "

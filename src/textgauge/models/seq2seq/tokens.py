@@ -7,8 +7,9 @@ from typing import Final, NamedTuple
 import regex
 
 from textgauge.corpus import Table
+from textgauge.errors import InputError
+from textgauge.io.tables import read_table
 from textgauge.text.categories import UNSPACED
-from textgauge.validation import meaning_table
 
 Input = str | Table
 
@@ -71,25 +72,27 @@ def _touch(first: str, second: str) -> bool:
 
 
 def as_input(given: Input) -> Input:
-    """A text that is a meaning representation counts as its table."""
-    return (meaning_table(given.strip()) or given) if isinstance(given, str) else given
+    """The table that a text spells in any notation, or else the text. Prose can spell one too."""
+    try:
+        return (read_table(given, "") or given) if isinstance(given, str) else given
+    except InputError:
+        return given
 
 
 def kind_of(given: Input) -> str:
-    return "text" if isinstance(as_input(given), str) else "table"
+    return "text" if isinstance(given, str) else "table"
 
 
 def linearise(given: Input) -> Source:
     """Each value follows a marker of its attribute, in the order given.
 
-    >>> linearise("name[The Mill], area[riverside]").words
+    >>> linearise((("name", "The Mill"), ("area", "riverside"))).words
     ('[name]', 'The', 'Mill', '[area]', 'riverside', '[]')
     >>> linearise((("Ada_King", "born in", "London"),)).words
     ('[subject]', 'Ada', 'King', '[born in]', 'London', '[]')
     """
-    table = as_input(given)
     parts: list[tuple[str, ...]] = []
-    for record in (("text", table),) if isinstance(table, str) else table:
+    for record in (("text", given),) if isinstance(given, str) else given:
         if len(record) == 2:
             parts.append(record)
         else:  # WebNLG writes the spaces of a name as underscores

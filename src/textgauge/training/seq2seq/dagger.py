@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textgauge.models.seq2seq.vocabulary import END, NOTHING
+from textgauge.models.seq2seq.vocabulary import END, NOTHING, UNKNOWN
 from textgauge.stats.correlation import Indices
 from textgauge.training.seq2seq.likelihood import TeacherForcing
 from textgauge.training.seq2seq.oracle import Oracle
@@ -65,7 +65,9 @@ class Dagger(TeacherForcing):
             found, state = self.network(state, last[:, None])
             best = oracle.advice()
             taught = torch.rand(len(last), device=last.device) < expert
-            last = torch.where(taught, best, found.everything()[:, 0].argmax(1))
+            scores = found.everything()[:, 0]
+            scores[:, UNKNOWN] = -math.inf  # as in any search
+            last = torch.where(taught, best, scores.argmax(1))
             written.append(last)
             advice.append(best.masked_fill(ended, NOTHING))
             ended |= last == END

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
@@ -47,9 +47,13 @@ class PairFiles(ParallelReading):
     dev_references: tuple[str, ...] = ()
 
     def read(self, dev_share: float, seed: int) -> "Pairs":
+        if self.dev_references and not self.dev:
+            raise InputError(
+                "--dev-reference has the outputs of --dev. Give its inputs with --dev."
+            )
         pairs = Pairs(self)
         pairs.train = pairs.usable(self._rows(self.data, self.references, pairs), "training")
-        if self.dev or self.dev_references:
+        if self.dev:
             pairs.dev = pairs.usable(self._rows(self.dev, self.dev_references, pairs), "--dev")
             held = {item.source for item in pairs.dev}
             pairs.train = pairs.without(
@@ -79,12 +83,27 @@ class PairFiles(ParallelReading):
                 f"There are {counted(len(outputs), 'file')} of references for "
                 f"{counted(len(inputs), 'file')} of inputs. Give one for each, in the same order."
             )
-        rows, warnings = [], list[str]()
+        rows, warnings = list[Parallel](), list[str]()
         for i, path in enumerate(inputs):
             own = outputs if len(inputs) == 1 else outputs[i : i + 1]
-            rows += read_parallel(path, own, self, warnings)
+            rows += _with_tables(read_parallel(path, own, self, warnings))
         pairs.warn(*warnings)
         return rows
+
+
+def _with_tables(rows: Sequence[Parallel]) -> Sequence[Parallel]:
+    """A file's texts are the tables that they spell only if most do: "in Rome.[1]" spells one."""
+    texts = {row.given for row in rows if isinstance(row.given, str) and row.given.strip()}
+    read: dict[Input, Input] = {text: as_input(text) for text in texts}
+    # Where ||| parts the turns of a dialogue, every line spells a record, but none has a tab.
+    sure = (text for text in texts if "|||" not in text or "\t" in text)
+    if 2 * sum(read[text] != text for text in sure) <= len(texts):
+        return rows
+    return [replace(row, given=read.get(row.given, row.given)) for row in rows]
+
+
+def _spaced(given: Input) -> Input:
+    return " ".join(given.split()) if isinstance(given, str) else given
 
 
 @dataclass
@@ -103,18 +122,15 @@ class Pairs:
 
     def usable(self, rows: Iterable[Parallel], part: str) -> list[Item]:
         """Rows with one input become one item."""
-        items = [Item(as_input(row.given), tuple(row.references), row.place) for row in rows]
+        items = [Item(_spaced(row.given), tuple(row.references), row.place) for row in rows]
         items = self.without(items, lambda item: not item.references, "has no output", part)
         groups: dict[Input, list[Item]] = {}
-        for item in items:
-            given = item.given
-            key = " ".join(given.split()) if isinstance(given, str) else given
-            groups.setdefault(key, []).append(item)
+        for item in self.without(items, lambda item: not item.given, "is empty", part):
+            groups.setdefault(item.given, []).append(item)
         items = [
             Item(given, tuple(text for item in own for text in item.references), own[0].place)
             for given, own in groups.items()
         ]
-        items = self.without(items, lambda item: not item.given, "is empty", part)
         return self.without(
             items,
             lambda item: max(map(len, [item.source.words, *item.targets])) > LONGEST,

@@ -30,14 +30,14 @@ _UNWRITABLE: Final = 0.02
 
 def train_seq2seq(files: PairFiles, settings: Seq2SeqSettings, destination: Destination) -> Trained:
     device = Runtime.choose(settings.device, "float32").device
-    from textgauge.training.seq2seq.starting import new_model, trained_model
+    from textgauge.training.seq2seq.starting import new_model, trained_model, with_room
 
     start = trained_model(settings.model, settings) if settings.model else None
     shape = settings.shape(start.network.shape if start else None)
     pairs = files.read(settings.dev_share, settings.seed)
     settings = settings.settled(shape, pairs.count, device == "cpu" and _has_bfloat16())
-    judge = Judge.of(settings, pairs.train)
-    model = start or new_model(shape, pairs, settings)
+    judge = Judge.of(settings, pairs.train, pairs.dev)
+    model = with_room(start, pairs) if start else new_model(shape, pairs, settings)
     module, _, name = _TASKS[settings.method].partition(":")
     kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     task = kind(model, pairs, judge, settings)

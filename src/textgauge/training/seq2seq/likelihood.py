@@ -1,12 +1,13 @@
 """Teacher forcing, and what the other methods share with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from textgauge.decoding.sampling import greedy
 from textgauge.errors import InputError
@@ -14,6 +15,7 @@ from textgauge.models.batches import in_batches
 from textgauge.models.seq2seq.blocks import Dropout
 from textgauge.models.seq2seq.generator import Seq2Seq
 from textgauge.models.seq2seq.network import Prediction
+from textgauge.models.seq2seq.shape import HEADS
 from textgauge.models.seq2seq.tokens import Source
 from textgauge.models.seq2seq.vocabulary import NOTHING, Numbered
 from textgauge.stats.correlation import Indices
@@ -25,6 +27,8 @@ from textgauge.training.task import Step, Task, shuffled_batches
 
 #: Tokens in a held-out batch.
 _BUDGET: Final = 4096
+#: The most scores of words and of attention that a training step holds at once.
+_SCORES: Final = 1 << 25
 
 
 class Example(NamedTuple):
@@ -70,12 +74,39 @@ class TeacherForcing(Task[Indices]):
 
     def surprise(self, sources: Sequence[Numbered], read: Tensor, wanted: Tensor) -> Tensor:
         """The loss of predicting each `wanted` token after the tokens of `read` before it."""
-        with self.precision():
-            found = self.network.forced(self.network.encode(sources), read)
-        loss = -found.of(wanted).sum()
-        if self.settings.coverage_weight:
-            loss += self.settings.coverage_weight * repeated_attention(found, wanted)
-        return loss / self.tokens
+
+        def part(rows: list[int], width: int) -> Tensor:
+            with self.precision():
+                state = self.network.encode([sources[i] for i in rows])
+                found = self.network.forced(state, read[rows, :width])
+            own = wanted[rows, :width]
+            loss = -found.of(own).sum()
+            if self.settings.coverage_weight:
+                loss += self.settings.coverage_weight * repeated_attention(found, own)
+            return loss
+
+        return self.summed(part, sources, wanted) / self.tokens
+
+    def summed(
+        self, part: Callable[[list[int], int], Tensor], sources: Sequence[Numbered], outputs: Tensor
+    ) -> Tensor:
+        """A loss over all rows. `part` gives that of some, whose longest output has that length.
+
+        Long texts go a few at a time, and are run again for their gradients, to bound the memory.
+        """
+        lengths = (outputs != NOTHING).sum(1).tolist()
+        sizes = [
+            length * self.network.writable + HEADS * (length + len(source.words)) ** 2
+            for source, length in zip(sources, lengths, strict=True)
+        ]
+        if len(sizes) * max(sizes) <= _SCORES:
+            return part(list(range(len(sizes))), outputs.shape[1])
+
+        def shares(rows: Sequence[int]) -> list[Tensor]:
+            loss = checkpoint(part, rows, max(lengths[i] for i in rows), use_reentrant=False)
+            return [loss / len(rows)] * len(rows)
+
+        return torch.stack(in_batches(sizes, _SCORES, shares)).sum()
 
     def numbered(
         self, examples: Sequence[Example], random: np.random.Generator | None = None
@@ -101,9 +132,11 @@ class TeacherForcing(Task[Indices]):
         """The policy that will write. `eval` would not do: cuDNN then gives no gradients."""
         for layer in self.dropouts:
             layer.eval()
-        yield
-        for layer in self.dropouts:
-            layer.train()
+        try:
+            yield
+        finally:
+            for layer in self.dropouts:
+                layer.train()
 
     def evaluate(self) -> dict[str, float]:
         if not self.dev:

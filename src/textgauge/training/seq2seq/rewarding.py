@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgauge.errors import InputError, counted
+from textgauge.metrics.mix import terms_of
 from textgauge.metrics.specs import split_specs
 from textgauge.rewards.api import reward
 from textgauge.rewards.reward import Reward
@@ -20,7 +21,7 @@ class Judge:
     reward: Reward
 
     @classmethod
-    def of(cls, settings: Seq2SeqSettings, train: Sequence[Item]) -> Self:
+    def of(cls, settings: Seq2SeqSettings, train: Sequence[Item], dev: Sequence[Item]) -> Self:
         specs = split_specs(settings.reward)
         weights = settings.reward_weights or (1.0,) * len(specs)
         if len(weights) != len(specs) or len(set(specs)) != len(specs):
@@ -29,9 +30,16 @@ class Judge:
                 f"{counted(len(weights), 'weight')}. Name each once, and give --reward-weights a "
                 "number for each."
             )
-        mix = dict(zip(specs, weights, strict=True))
+        mix, columns = dict(zip(specs, weights, strict=True)), _columns([*train, *dev])
+        for metric in (term.metric for term in terms_of(mix, None)):
+            for choices in filter(None, (*zip(metric.requires), metric.requires_any)):
+                if columns.keys().isdisjoint(choices):
+                    raise InputError(
+                        f"--reward {metric.name} needs {' or '.join(choices)} for every pair, and "
+                        f"these all have only {' and '.join(columns)}. Choose another reward."
+                    )
         judge = cls(reward(mix, **_columns(train), threads=settings.threads))
-        # A metric that lacks its inputs is better refused now than after the first epoch.
+        # A metric that cannot run is better refused now than after the first epoch.
         judge([train[0].references[0]], train[:1])
         return judge
 

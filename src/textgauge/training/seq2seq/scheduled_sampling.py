@@ -42,6 +42,8 @@ class ScheduledSampling(TeacherForcing):
         for position in range(outputs.shape[1] - 1):
             found, state = self.network(state, last)
             rows = own[:, position]
-            read[rows, position] = found.everything()[rows, 0].exp().multinomial(1)[:, 0]
+            # A model that has diverged goes on to its loss, which the loop reports.
+            chances = found.everything()[rows, 0].exp().nan_to_num(1)
+            read[rows, position] = chances.multinomial(1)[:, 0]
             last = read[:, position : position + 1]
         return read

@@ -19,29 +19,35 @@ class SelfCritical(TeacherForcing):
         """As many samples are drawn as the batch has pairs, so the two terms are of like size."""
         share, count = self.settings.likelihood, max(1, len(batch) // self.settings.samples)
         chosen = [self.examples[i] for i in step.random.permutation(batch)[:count]]
-        with self.without_dropout():
-            loss = (1 - share) * self.reinforce(chosen, step.random)
+        loss = (1 - share) * self.reinforce(chosen, step.random)
         return loss + share * super().loss(batch, step) if share else loss
 
     def reinforce(self, examples: Sequence[Example], random: np.random.Generator) -> Tensor:
         model, count = self.model, self.settings.samples
         sources, items = [e.source for e in examples], [e.item for e in examples]
         seeds = random.integers(2**32, size=len(sources)).tolist()
-        samples = sample(model.problem(sources, model.default_limit), seeds=seeds, count=count)
+        with self.without_dropout():
+            samples = sample(model.problem(sources, model.default_limit), seeds=seeds, count=count)
+            greedy = self.write(sources)
         drawn = [hypothesis.tokens for own in samples for hypothesis in own]
         owners = np.arange(len(sources)).repeat(count)
         texts = [model.text(sources[i], own) for i, own in zip(owners, drawn, strict=True)]
-        rewards = self.judge(self.write(sources) + texts, items + [items[i] for i in owners])
+        rewards = self.judge(greedy + texts, items + [items[i] for i in owners])
         advantages = rewards[len(sources) :] - rewards[owners]
         # So that one learning rate and one share of likelihood suit a reward on any scale.
         advantages /= np.sqrt(np.mean(advantages**2)) or 1
-        outputs = self.network.padded(drawn)
-        with self.precision():
-            state = self.network.encode(list(map(model.vocabulary.read, sources)))
-            repeated = state.select(torch.from_numpy(owners).to(self.device))
-            found = self.network.forced(repeated, outputs)
-        logprobs = as_sampled(found, outputs).sum(1)
-        return -(logprobs * logprobs.new_tensor(advantages)).sum() / self.tokens
+        numbered, outputs = list(map(model.vocabulary.read, sources)), self.network.padded(drawn)
+
+        def part(rows: list[int], width: int) -> Tensor:
+            distinct, places = np.unique(owners[rows], return_inverse=True)
+            with self.without_dropout(), self.precision():
+                state = self.network.encode([numbered[i] for i in distinct])
+                repeated = state.select(torch.from_numpy(places).to(self.device))
+                found = self.network.forced(repeated, outputs[rows, :width])
+            logprobs = as_sampled(found, outputs[rows, :width]).sum(1)
+            return -(logprobs * logprobs.new_tensor(advantages[rows])).sum()
+
+        return self.summed(part, [numbered[i] for i in owners], outputs) / self.tokens
 
 
 def as_sampled(found: Prediction, outputs: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """The model that training starts from."""
 
+from dataclasses import replace
+
 import torch
 
 from textgauge.errors import InputError
@@ -24,6 +26,11 @@ def trained_model(path: str, settings: Seq2SeqSettings) -> Seq2Seq:
     return model
 
 
+def with_room(model: Seq2Seq, pairs: Pairs) -> Seq2Seq:
+    """Further training may have longer outputs than the first had."""
+    return replace(model, default_limit=max(model.default_limit, _limit(pairs)))
+
+
 def new_model(shape: Shape, pairs: Pairs, settings: Seq2SeqSettings) -> Seq2Seq:
     sources, prototypes = [item.source for item in pairs.train], None
     if settings.method == "rewriting":
@@ -40,11 +47,14 @@ def new_model(shape: Shape, pairs: Pairs, settings: Seq2SeqSettings) -> Seq2Seq:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(settings.seed)
         network = Network(shape, vocabulary)
-    limit = 10 + max(map(len, targets)) * 5 // 4
     return Seq2Seq(
         network=network,
         vocabulary=vocabulary,
         prototypes=prototypes,
-        default_limit=limit,
+        default_limit=_limit(pairs),
         reads=sorted({kind_of(item.given) for item in pairs.train}),
     )
+
+
+def _limit(pairs: Pairs) -> int:
+    return 10 + max(len(target) for item in pairs.train for target in item.targets) * 5 // 4
