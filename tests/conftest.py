@@ -28,11 +28,17 @@ def _no_finished_chunks():
 
 
 @pytest.fixture
-def resuming(tmp_path, monkeypatch):
-    """Finished chunks are kept, in a cache of this test's own, whose folder it gives."""
-    monkeypatch.delenv("TEXTGAUGE_RESUME_MB")
+def own_cache(tmp_path, monkeypatch):
+    """The folder of a cache that only this test uses. It does not exist yet."""
     monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def resuming(own_cache, monkeypatch):
+    """Finished chunks are kept, in a cache of this test's own, whose folder it gives."""
+    monkeypatch.delenv("TEXTGAUGE_RESUME_MB")
+    return own_cache
 
 
 @pytest.fixture(scope="session")
@@ -86,11 +92,15 @@ def cli(capsys):
 
 @pytest.fixture
 def write(tmp_path):
-    """Writes bytes, a string or a list of lines to a scratch file, and gives its path."""
+    """Writes bytes, a string or a list of lines to a scratch file, and gives its path.
+
+    A dict among the lines is written as JSON.
+    """
 
     def write_file(name, content):
         if isinstance(content, list):
-            content = "".join(line + "\n" for line in content)
+            lines = (json.dumps(line) if isinstance(line, dict) else line for line in content)
+            content = "".join(line + "\n" for line in lines)
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -8,7 +8,7 @@ from hypothesis import given
 
 import textgauge as tg
 from tests.native import weighted_twins as twins
-from tests.support import texts
+from tests.support import example, texts
 from textgauge.metrics.fitted_counts import parse_counts, table_of
 from textgauge.validation import build_corpus
 
@@ -183,3 +183,13 @@ def test_doubts_about_the_authors_layout_are_reported(write):
 def test_what_cannot_be_fitted_is_refused(spec, references, tables, message):
     with pytest.raises(tg.InputError, match=message):
         tg.fit(spec, references, tables=tables)
+
+
+@pytest.mark.parametrize("metric", ["cider", "parent:entailment=cooccurrence"])
+def test_counts_fitted_by_the_command_are_the_librarys(cli, tmp_path, metric):
+    references = [a for n in "12" for a in ("-r", example.FOLDER / f"reference{n}.txt")]
+    ours, theirs = tmp_path / "ours.json", tmp_path / "theirs.json"
+    done = cli("fit", metric, *references, "--tables", example.FOLDER / "tables.jsonl", "-o", ours)
+    assert done.status == 0, done.err
+    tg.fit(metric, example.REFERENCES, tables=example.TABLES).save(theirs)
+    assert ours.read_bytes() == theirs.read_bytes()

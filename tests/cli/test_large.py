@@ -77,9 +77,7 @@ def test_every_format_is_the_same(cli, inputs, format):
 
 def test_json_in_pieces_is_laid_out_as_a_whole(cli, write):
     rows = [{"id": f"s{n}", "output": "a b", "reference": "a c"} for n in range(1500)]
-    out = cli(
-        "score", write("a.jsonl", list(map(json.dumps, rows))), "--segments", "-f", "json"
-    ).out
+    out = cli("score", write("a.jsonl", rows), "--segments", "-f", "json").out
     assert out == json.dumps(json.loads(out), indent=2) + "\n"
 
 

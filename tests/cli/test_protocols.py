@@ -76,19 +76,3 @@ def test_metrics_shows_what_each_expands_to(cli):
     assert all(spec in listing for protocol in PROTOCOLS.values() for spec in protocol.specs)
     assert cli("metrics", "wmt", "--format", "json").json["metrics"] == ["bleu", "chrf"]
     assert "Did you mean 'e2e'" in cli("score", "a.txt", "--protocol", "e2").refusal
-
-
-@pytest.mark.parametrize("metric", ["cider", "parent:entailment=cooccurrence"])
-def test_counts_fitted_by_the_command_are_the_librarys(cli, tmp_path, metric):
-    references = [a for n in "12" for a in ("-r", example.FOLDER / f"reference{n}.txt")]
-    ours, theirs = tmp_path / "ours.json", tmp_path / "theirs.json"
-    done = cli("fit", metric, *references, "--tables", example.FOLDER / "tables.jsonl", "-o", ours)
-    assert done.status == 0, done.err
-    tg.fit(metric, example.REFERENCES, tables=example.TABLES).save(theirs)
-    assert ours.read_bytes() == theirs.read_bytes()
-
-
-def test_the_settings_behind_a_published_number_are_found(cli, data):
-    files = data / "e2e/outputs/tgen.tsv", "-r", data / "e2e/testset_w_refs.csv", "-m", "bleu"
-    assert "bleu:lowercase=true" in cli("explain", *files, "--expected", "65.93").out
-    assert "--worst" in cli("explain", *files, "--expected", "65.93", "--worst", 3).refusal

@@ -129,14 +129,6 @@ def test_wmt22(cli, data):
     assert done.err == ""
 
 
-def test_metrics(cli):
-    assert {"bleu", "chrf++", "rougeSU"} <= set(cli("metrics").out.split())
-    described = cli("metrics", "TER", "--format", "json").json
-    assert (described["higher_is_better"], described["scale"]) == (False, [0, None])
-    assert "word_order" in cli("metrics", "chrf++").out
-    assert "Did you mean" in cli("metrics", "chfr").refusal
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar_on_long_work(files):
     program = (
@@ -153,8 +145,3 @@ def test_a_terminal_gets_a_progress_bar_on_long_work(files):
     assert b"Scoring" in os.read(ours, 4096)
     assert b"Scoring" not in done.stdout
     os.close(ours)
-
-
-@pytest.mark.parametrize("name", [[], ["bleu"], ["wmt"]])
-def test_descriptions_of_metrics_give_their_format(cli, name):
-    assert cli("metrics", *name, "--format", "json").json["format"] == 1

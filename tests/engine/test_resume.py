@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import pytest
 
 import textgauge as tg
-from tests.metrics.test_contract import ENGLISH, OPTIONS, damaged, inputs
 from tests.support.dask_cluster import ROOT
 from tests.support.encoders import tiny
+from tests.support.every_metric import ENGLISH, OPTIONS, damaged, inputs
 from textgauge.engine import compute, pieces
 from textgauge.metrics.embedding.bertscore import BertScore
 from textgauge.reranking import procedure

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -113,7 +111,7 @@ def test_systems_with_different_segments(cli, write):
         for name, own in {"a": [0, 1, 2], "b": [2, 1]}.items()
         for i in own
     ]
-    path = write("rows.jsonl", list(map(json.dumps, rows)))
+    path = write("rows.jsonl", rows)
     found = cli("explain", path, "--system", "a", "--against", "b", "-f", "json").json
     assert found["difference"]["segments"] == 2
     assert [case["id"] for case in found["cases"]] == ["s1", "s1", "s2", "s2"]

@@ -16,7 +16,7 @@ from textgauge.io.inputs import Inputs, read_references
 
 @pytest.fixture
 def jsonl(write):
-    return lambda name, *rows: write(name, [json.dumps(row) for row in rows])
+    return lambda name, *rows: write(name, list(rows))
 
 
 @pytest.mark.parametrize(

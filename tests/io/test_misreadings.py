@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 
 import openpyxl
 import pytest
@@ -19,11 +18,6 @@ ORDER = (0, 2, 1, 3)
 
 
 @pytest.fixture
-def jsonl(write):
-    return lambda name, rows: write(name, [json.dumps(row) for row in rows])
-
-
-@pytest.fixture
 def table(write):
     def write_table(*rows):
         stream = io.StringIO()
@@ -37,32 +31,32 @@ def table(write):
     ("ours", "theirs"),
     [("idx", "idx"), ("doc_id", "doc_id"), ("source", "source"), ("Q", "q"), ("id", "example_id")],
 )
-def test_a_shared_column_in_another_order(read, jsonl, ours, theirs):
-    references = jsonl("r.jsonl", [{theirs: f"k{i}", "ref": t} for i, t in enumerate(TEXTS)])
-    outputs = jsonl("a.jsonl", [{ours: f"k{i}", "output": TEXTS[i]} for i in ORDER])
+def test_a_shared_column_in_another_order(read, write, ours, theirs):
+    references = write("r.jsonl", [{theirs: f"k{i}", "ref": t} for i, t in enumerate(TEXTS)])
+    outputs = write("a.jsonl", [{ours: f"k{i}", "output": TEXTS[i]} for i in ORDER])
     with pytest.raises(InputError, match=f"another order.*--key '{ours}'"):
         read(outputs, references)
     assert read(outputs, references, key=ours)[0].systems["a"] == TEXTS
-    outputs = jsonl("a.jsonl", [{ours: f"k{i}", "output": t} for i, t in enumerate(TEXTS)])
+    outputs = write("a.jsonl", [{ours: f"k{i}", "output": t} for i, t in enumerate(TEXTS)])
     assert read(outputs, references)[0].warnings == ()
 
 
 @pytest.mark.parametrize("name", ["id", "idx"])
-def test_ids_sorted_as_strings_against_lines(read, jsonl, write, name):
+def test_ids_sorted_as_strings_against_lines(read, write, name):
     for ids, warned in (("1 10 11 2", True), ("1 2 10 11", False)):
         rows = [{name: key, "output": t} for key, t in zip(ids.split(), TEXTS, strict=True)]
-        (corpus,) = read(jsonl("a.jsonl", rows), write("r.txt", list(TEXTS)))
+        (corpus,) = read(write("a.jsonl", rows), write("r.txt", list(TEXTS)))
         assert ("does not ascend" in str(corpus.warnings)) == warned
 
 
-def test_lists_written_as_strings(read, table, jsonl):
+def test_lists_written_as_strings(read, table, write):
     cells = ["['a', None]", "('a', 'b')", "plain", '["a", null, "b"]', "['a' nan]"]
     (corpus,) = read(table(["output", "references"], *(["['h']", cell] for cell in cells)))
     assert corpus.systems["a"] == ("h",) * 5
     assert list(corpus.references) == [("a",), ("a", "b"), ("plain",), ("a", "b"), ("a",)]
     assert len(corpus.warnings) == 2
     for name, expected in (("references", ("a", "b")), ("target", ('["a","b"]',))):
-        (corpus,) = read(jsonl("a.jsonl", [{"output": "h", name: '["a","b"]'}]))
+        (corpus,) = read(write("a.jsonl", [{"output": "h", name: '["a","b"]'}]))
         assert corpus.references[0] == expected
 
 
@@ -76,20 +70,20 @@ def test_marks_of_missing_values(read, table, write, mark):
     assert corpus.references[0] == ("r",)
 
 
-def test_sentence_marks_on_both_sides(cli, jsonl):
+def test_sentence_marks_on_both_sides(cli, write):
     row = {"output": "<t> c d </t> <t> a b </t>", "ref": "<t> a b </t> <t> c d </t>"}
-    (found,) = cli("score", jsonl("a.jsonl", [row]), "-m", "rougeLsum", "-f", "json").json[
+    (found,) = cli("score", write("a.jsonl", [row]), "-m", "rougeLsum", "-f", "json").json[
         "systems"
     ]
     assert found["scores"]["rougeLsum"]["score"] == 100
 
 
-def test_another_field_may_hold_the_outputs(read, jsonl, write):
-    path, references = jsonl("a.jsonl", [{"output": "gold", "response": "h"}]), write("r", ["r"])
+def test_another_field_may_hold_the_outputs(read, write):
+    path, references = write("a.jsonl", [{"output": "gold", "response": "h"}]), write("r", ["r"])
     assert "'output', not from 'response'" in read(path, references)[0].warnings[0]
     assert read(path, references, hypothesis_fields=("response",))[0].warnings == ()
     with pytest.raises(InputError, match="--hypothesis-field"):
-        read(jsonl("a.jsonl", [dict.fromkeys(["premise", "hypothesis", "prediction", "ref"], "x")]))
+        read(write("a.jsonl", [dict.fromkeys(["premise", "hypothesis", "prediction", "ref"], "x")]))
 
 
 @pytest.mark.parametrize("texts", [['"It opens', "and", 'closes"'], ['"Go," said he', "x", "y"]])
@@ -141,20 +135,20 @@ def test_a_second_header(read, table, row, kept):
     assert (len(corpus), len(corpus.warnings)) == (4 + kept, 1 - kept)
 
 
-def test_ids_that_restart_or_are_null(read, jsonl):
+def test_ids_that_restart_or_are_null(read, write):
     rows = [{"id": i % 2, "doc": i // 2, "output": t, "ref": t} for i, t in enumerate(TEXTS)]
-    assert read(jsonl("a.jsonl", rows))[0].ids == ("0/0", "0/1", "1/0", "1/1")
-    assert read(jsonl("a.jsonl", [row | {"id": None} for row in rows]))[0].ids is None
+    assert read(write("a.jsonl", rows))[0].ids == ("0/0", "0/1", "1/0", "1/1")
+    assert read(write("a.jsonl", [row | {"id": None} for row in rows]))[0].ids is None
     assert (
-        "by their order" in read(jsonl("a.jsonl", [rows[0], rows[1] | {"id": None}]))[0].warnings[0]
+        "by their order" in read(write("a.jsonl", [rows[0], rows[1] | {"id": None}]))[0].warnings[0]
     )
     with pytest.raises(InputError, match="duplicate key"):
-        read(jsonl("a.jsonl", rows * 2))
+        read(write("a.jsonl", rows * 2))
 
 
-def test_a_system_field_that_is_a_prompt(cli, read, jsonl):
+def test_a_system_field_that_is_a_prompt(cli, read, write):
     def prompted(prompt):
-        return jsonl("a.jsonl", [{"system": s, "output": "h", "ref": "r"} for s in (prompt, "")])
+        return write("a.jsonl", [{"system": s, "output": "h", "ref": "r"} for s in (prompt, "")])
 
     assert list(read(prompted("You are helpful."))[0].systems) == ["a"]
     with pytest.raises(InputError, match="--field system="):
@@ -173,11 +167,11 @@ def test_what_r_writes(read, write, mark):
     assert (corpus.systems["a"], list(corpus.references)) == (('a "b"', "c"), [("r",), ("s",)])
 
 
-def test_numbers_as_texts(read, jsonl):
-    (corpus,) = read(jsonl("a.jsonl", [{"output": 42, "references": [4.5, "x"]}]))
+def test_numbers_as_texts(read, write):
+    (corpus,) = read(write("a.jsonl", [{"output": 42, "references": [4.5, "x"]}]))
     assert (corpus.systems["a"], corpus.references[0]) == (("42",), ("4.5", "x"))
     with pytest.raises(InputError, match="not a string"):
-        read(jsonl("a.jsonl", [{"output": "h", "references": [101, 7, 102]}]))
+        read(write("a.jsonl", [{"output": "h", "references": [101, 7, 102]}]))
 
 
 def test_results_in_a_folder_of_systems(cli, read, write):

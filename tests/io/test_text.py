@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.shared import SHARED, records
 from textgauge import InputError
 from textgauge.corpus import LONGEST_TEXT
 from textgauge.io import content
@@ -18,7 +17,6 @@ from textgauge.io.lines import split_lines
 
 LINES = ["le café “ouvre” à 9", "rain fell"]
 TEXT = "".join(line + "\n" for line in LINES)
-TRAPS = SHARED / "oracles" / "traps.jsonl"
 
 
 @pytest.mark.parametrize(
@@ -187,27 +185,6 @@ def test_sentence_marks(read, write):
     (corpus,) = read(write("a", ["a"]), path)
     assert (corpus.references[0], len(corpus.warnings)) == (("a b .\nc .",), 1)
     assert "<t>" in read(write("a", ["a"]), path, reference_format="text")[0].references[0][0]
-
-
-@pytest.mark.skipif(not TRAPS.is_file(), reason=f"needs {TRAPS}")
-def test_the_recorded_file_traps(cli, write):
-    named = {
-        "utf16-file-without-mark": ["a.txt", "NUL", "UTF-16"],
-        "blank-last-line": ["3 lines", "has 2", "last line", "blank"],
-    }
-    traps = [trap for trap in records(TRAPS) if "hypothesis_file" in trap["options"]]
-    assert len(traps) >= 5
-    for trap in traps:
-        saved = trap["options"]["hypothesis_file"]
-        text = "\n".join(trap["hypotheses"]) + "\n" * saved.get("final_newline", True)
-        reference = write("r.txt", [group[0] for group in trap["references"]])
-        output = write("a.txt", text.encode(saved["encoding"]))
-        done = cli("score", output, "-r", reference, "-m", trap["metric"], "-f", "json")
-        if "error" in trap["expect"]:
-            assert all(part in done.refusal for part in named[trap["name"]])
-        else:
-            score = done.json["systems"][0]["scores"][trap["metric"]]["score"]
-            assert score == pytest.approx(trap["expect"]["score"], abs=1e-4)
 
 
 def test_plain_text_loads_no_other_reader(write):

@@ -10,14 +10,10 @@ from tests.support.vectors import as_binary, as_text, random_vectors
 from textgauge.io import vector_files
 from textgauge.io.vector_files import file_digest, open_vectors
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 VECTORS = random_vectors(["the", "2", "café", "猫", "no\u00a0break", "\x85", "#", "nan"], 5)
 TEXT = as_text(VECTORS)
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
 
 
 FORMS = {
@@ -121,7 +117,7 @@ def test_rows_that_cannot_be_used_are_reported(write):
     assert ["came before" in found.warnings[0], "UTF-8" in found.warnings[1]] == [True, True]
 
 
-def test_a_file_is_parsed_once_and_again_when_it_changes(write, cache, monkeypatch):
+def test_a_file_is_parsed_once_and_again_when_it_changes(write, own_cache, monkeypatch):
     path = str(write("v", "a 1 2\n"))
     before = file_digest(path)
     open_vectors(path)
@@ -131,7 +127,7 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(write, cache, monkeypat
     write("v", "a 1 3\n")
     assert file_digest(path) != before
     assert open_vectors(path).look_up(["a"]).tolist() == [[1, 3]]
-    assert len(list(cache.iterdir())) == 2
+    assert len(list(own_cache.iterdir())) == 2
 
 
 def test_a_cache_that_cannot_be_written_only_warns(write, monkeypatch):

@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import json
 import os
 import re
 import shutil
@@ -60,7 +59,7 @@ def test_classify_prints_a_label_a_line(cli, write):
 
 def test_classify_names_training_texts_and_unknown_labels(cli, write):
     rows = [simulated(1)[0], {"text": "words never met", "label": "spotted"}]
-    found = cli("classify", CNN, write("a.jsonl", list(map(json.dumps, rows))), "-f", "json").json
+    found = cli("classify", CNN, write("a.jsonl", rows), "-f", "json").json
     unknown, seen, label = found["warnings"]
     assert ("line 2" in unknown, "line 1" in seen, "'spotted'" in label) == (True, True, True)
     assert found["accuracy"] is None
@@ -151,7 +150,7 @@ def test_it_is_a_metric_like_any_other(cli, write, tmp_path):
         {"id": i // 2, "system": row["label"], "hypothesis": row["text"], "ratings": {"z": i % 2}}
         for i, row in enumerate(simulated(40, seed=2))
     ]
-    path, run = write("a.jsonl", list(map(json.dumps, rows))), tmp_path / "a.tg"
+    path, run = write("a.jsonl", rows), tmp_path / "a.tg"
     folder = shutil.copytree(CNN, tmp_path / "m")
     assert (
         cli("score", path, "-m", f"attribute:model={folder},label=striped", "-o", run).status == 0

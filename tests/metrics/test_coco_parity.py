@@ -1,6 +1,3 @@
-import csv
-from collections import defaultdict
-
 import pytest
 from hypothesis import given
 from pycocoevalcap.bleu.bleu import Bleu
@@ -9,6 +6,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 import textgauge as tg
 from tests.support import shared, texts
 from tests.support.coco import needs_java, stanford
+from tests.support.restaurants import e2e_outputs, e2e_references, released_segment_scores
 
 ROUGE = "rougeL:tokenize=ptb,references=separate,beta=1.2"
 
@@ -50,28 +48,16 @@ def test_bleu_and_rouge_on_thumb(data):
         assert_same(found, *Rouge().compute_score(*tokenised))
 
 
-def rows(path, **dialect):
-    return list(csv.reader(shared.lines(path), **dialect))[1:]
-
-
-def e2e_rouge(data, outputs):
-    references = defaultdict(list)
-    for meaning, text in rows(data / "e2e/testset_w_refs.csv"):
-        references[meaning].append(text)
-    groups = [references[row[0]] for row in outputs]
-    return tg.score([row[1] for row in outputs], groups, ROUGE)["rougeL"]
-
-
 def test_rouge_of_tgen_is_the_published_one(data):
-    outputs = rows(data / "e2e/outputs/tgen.tsv", delimiter="\t")
-    assert f"{e2e_rouge(data, outputs).score:.2f}" == "68.50"
+    found = tg.score(e2e_outputs(data, "tgen"), e2e_references(data).values(), ROUGE)
+    assert f"{found['rougeL'].score:.2f}" == "68.50"
 
 
 @pytest.mark.parametrize("system", ["tnt1", "tnt2"])
 def test_rouge_equals_the_released_segment_scores(data, system):
-    released = rows(data / f"e2e/segment-scores/{system}.segscores.tsv", delimiter="\t")
-    expected = [100 * float(row[6]) for row in released]
-    assert list(e2e_rouge(data, released).segments) == pytest.approx(expected, abs=0.00501)
+    outputs, references, expected = released_segment_scores(data, system, "ROUGE_L")
+    found = tg.score(outputs, references, ROUGE)["rougeL"].segments
+    assert found == pytest.approx([100 * score for score in expected], abs=0.00501)
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])

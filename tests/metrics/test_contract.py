@@ -3,44 +3,17 @@
 import json
 import math
 import pickle
-import random
 
 import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.support.bleurt import BLEURT_WITHOUT_Z
-from tests.support.labelled import CNN
-from tests.support.rated import ADEM, BLEND
-from tests.support.recursive import REVAL
+from tests.support.every_metric import ENGLISH, OPTIONS, damaged, inputs
 from tests.support.spooling import tiny_chunks
-from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.metrics import registry
 from textgauge.spool import Spooled
 from textgauge.validation import build_corpus
 
-#: Options for a metric that cannot run on its defaults, or is too slow on them.
-OPTIONS = {
-    "faithfulness": {"overflow": "cut", "model": UNDECIDED_JUDGE},
-    "bertscore": {"model": "distilbert-base-uncased"},
-    # With units unset, it would do without whichever input a test takes away.
-    "pyramid": {"units": "given", "model": UNDECIDED_JUDGE},
-    "adem": {"model": ADEM},
-    "attribute": {"model": CNN, "label": "plain"},
-    "blend": {"model": BLEND},
-    "perplexity": {"model": LANGUAGE_WITHOUT_Z},
-    "bleurt": {"model": BLEURT_WITHOUT_Z},
-    "reval": {"model": REVAL},
-}
-
-ENGLISH = [
-    "the ferry left the harbour before dawn with a cargo of wool and salt",
-    "heavy rain fell on the northern hills all through the long winter night",
-    "she mended the old wooden fence behind the barn on a cold spring morning",
-    "seven clocks stopped at noon in the quiet square of the little market town",
-    "a grey heron stood in the shallow river and watched the fish swim past",
-    "two children built a tower of sand while their father slept under a red umbrella",
-]
 OTHER_SCRIPTS = [
     "паром вышел из гавани рано утром с грузом шерсти и соли на борту",
     "το πλοίο έφυγε από το λιμάνι πριν την αυγή με φορτίο μαλλί και αλάτι",
@@ -55,26 +28,6 @@ AWKWARD = ["", " \n", "\0", "\ud800 lone \udfff", "a" * 3000, "!!! ... 😀"]
 @pytest.fixture(params=registry.names())
 def metric(request):
     return tg.metric(request.param, **OPTIONS.get(request.param, {}))
-
-
-def inputs(sentences):
-    """Everything that a metric might need, for segments whose best output is the sentence."""
-    words = [sentence.split() or ["nothing"] for sentence in sentences]
-    return {
-        "references": [
-            [s, " ".join(w[2:])][: 1 + i % 2]
-            for i, (s, w) in enumerate(zip(sentences, words, strict=True))
-        ],
-        "sources": [f"{sentence} as the old report has it" for sentence in sentences],
-        "tables": [[["subject", " ".join(w[:3])], ["detail", w[-1]]] for w in words],
-        "contexts": [["what happened next ?"] for _ in words],
-        "units": [[" ".join(w[:6]), " ".join(w[-6:])] for w in words],
-    }
-
-
-def damaged(sentences):
-    rng = random.Random(0)
-    return [" ".join(w for w in s.split() if rng.random() > 0.15) + " again" for s in sentences]
 
 
 def run(metric, hypotheses, sentences):
@@ -185,16 +138,28 @@ def test_pairwise_equals_segment_scores(metric):
     assert metric.pairwise(hypotheses, references) == pytest.approx(np.array(expected))
 
 
+#: A new metric must explain, unless it is added here.
+SILENT = ["distinct", "self_bleu", "adem", "reval"]
+explaining = pytest.mark.parametrize(
+    "metric", [name for name in registry.names() if name not in SILENT], indirect=True
+)
+
+
 def explained(metric, hypotheses, sentences):
     corpus = build_corpus({"a": hypotheses}, **inputs(sentences))
-    found = metric.fit(corpus, 1).explain(corpus, 1)
-    if found is None:
-        pytest.skip("it does not explain")
-    return corpus, found
+    return corpus, metric.fit(corpus, 1).explain(corpus, 1)
+
+
+@pytest.mark.parametrize("metric", SILENT, indirect=True)
+def test_a_metric_that_does_not_explain_says_so(metric):
+    assert explained(metric, ENGLISH, ENGLISH)[1] is None
+    run = tg.evaluate({"a": damaged(ENGLISH)}, metrics=metric, **inputs(ENGLISH))
+    assert "plain word matches" in run.explain(metric.name, segment=1).warnings[-1]
 
 
 @pytest.mark.parametrize("sentences", [ENGLISH, OTHER_SCRIPTS, AWKWARD])
 @pytest.mark.parametrize("hypotheses", [damaged(ENGLISH), OTHER_SCRIPTS, AWKWARD])
+@explaining
 def test_spans_lie_in_order_within_the_given_text(metric, hypotheses, sentences):
     corpus, found = explained(metric, hypotheses, sentences)
     assert [one.hypothesis.text for one in found] == hypotheses
@@ -207,6 +172,7 @@ def test_spans_lie_in_order_within_the_given_text(metric, hypotheses, sentences)
             assert all(span.start < span.end for span in marked.spans)
 
 
+@explaining
 def test_explanations_agree_with_the_statistics(metric):
     # SPICE neither scores nor marks a word that is in no tuple, so there the junk is a noun.
     junk = "with a zzqx" if metric.name in ("spice", "spider") else "zzqx"

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 import textgauge as tg
@@ -85,7 +83,7 @@ def test_what_is_read_is_named():
 
 def test_explain_names_the_sentence_and_the_record(cli, write):
     row = {"hypothesis": PARTIAL + " She won 12 medals in Lisbon.", "table": TABLE}
-    shown = cli("explain", write("rows.jsonl", [json.dumps(row)]), "-m", "faithfulness").out
+    shown = cli("explain", write("rows.jsonl", [row]), "-m", "faithfulness").out
     assert "unsupported  She won 12 medals in Lisbon. (0.00; not found: 12, Lisbon)" in shown
     assert "missing      Ada_Reed | occupation | Pilot" in shown
 
@@ -101,7 +99,7 @@ def test_systems_are_never_held_against_different_things(cli, write):
         {"id": 1, "system": "a", "hypothesis": GOOD, "table": TABLE},
         {"id": 1, "system": "b", "hypothesis": GOOD, "source": GOOD},
     ]
-    files = [write(f"{row['system']}.jsonl", [json.dumps(row)]) for row in rows]
+    files = [write(f"{row['system']}.jsonl", [row]) for row in rows]
     assert "needs tables for b" in cli("score", *files, "-m", "faithfulness").refusal
 
 

@@ -141,7 +141,7 @@ def test_explain_shows_each_error(cli, write):
         "hypothesis": "A cheap pub, not for kids.",
         "source": "eatType[pub], food[Thai], familyFriendly[yes]",
     }
-    shown = cli("explain", write("rows.jsonl", [json.dumps(row)]), "-m", "slot_error").out
+    shown = cli("explain", write("rows.jsonl", [row]), "-m", "slot_error").out
     assert "A [!cheap] [=pub], [!not for kids]." in shown
     assert "missing      food | Thai" in shown
     assert "wrong        not for kids (the table has familyFriendly | yes)" in shown

@@ -6,7 +6,6 @@ import pytest
 
 import textgauge as tg
 from tests.support import shared
-from textgauge.metrics import registry
 
 #: What the error or the warning of each case must say.
 MESSAGES = {
@@ -14,7 +13,7 @@ MESSAGES = {
     "null-hypothesis": "segment 2.*not a string",
     "no-segments": "no segments",
     "utf16-file-without-mark": "outputs.txt.*NUL.*UTF-16",
-    "blank-last-line": "(?=.*3 lines)(?=.*2)(?=.*blank)",
+    "blank-last-line": "(?=.*3 lines)(?=.*has 2)(?=.*last line)(?=.*blank)",
     "bleu-chinese-default-tokenizer": "without spaces.*zh.*char",
     "nfd-against-nfc-warns": "different Unicode normal forms",
     "empty-reference": "reference is empty in segment 2",
@@ -56,10 +55,8 @@ def outcome(case, cli, write):
 
 @pytest.mark.parametrize("case", shared.oracle("traps.jsonl"))
 def test_trap(case, cli, write):
-    if case["metric"] not in registry.names():
-        pytest.skip(f"textgauge has no metric called {case['metric']}")
     score, message = outcome(case, cli, write)
     if "score" in case["expect"]:
-        assert score == pytest.approx(case["expect"]["score"], abs=1e-3)
+        assert score == pytest.approx(case["expect"]["score"], abs=1e-4)
     else:
         assert re.search(MESSAGES[case["name"]], message), message

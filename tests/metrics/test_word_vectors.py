@@ -15,13 +15,10 @@ from textgauge.models.checkpoints import locate
 from textgauge.models.word_vectors import DEFAULT_MODEL, vectors_of
 from textgauge.validation import build_corpus
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 NAMES = ["embedding_average", "vector_extrema", "greedy_matching", "wmd", "sms"]
 TOY = {"cat": [1, 0], "dog": [0.8, 0.6], "runs": [0, 2], "the": [-1, 0], "बिल्ली": [1, 1]}
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture

@@ -14,10 +14,7 @@ from textgauge.models.checkpoints import locate
 from textgauge.models.word_vectors import DEFAULT_MODEL
 from textgauge.validation import build_corpus
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 @pytest.mark.parametrize("row", oracle("yisi.jsonl"))

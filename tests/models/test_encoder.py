@@ -25,8 +25,7 @@ TEXTS = ["the cat sat on the mat .", "rain", "a dog sailed"]
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
+def folder(tmp_path, own_cache):
     RECENT.clear()
     tiny(tmp_path / "model")
     return str(tmp_path / "model")

@@ -179,7 +179,7 @@ def rated(cli, write, tmp_path):
             rating = {"quality": len(text) + random.normal(0, 9)}
             row = {"id": i + 1, "system": f"s{kept}", "hypothesis": text, "ratings": rating}
             rows += [row | {"references": [reference]}] * (i % 8 != kept)
-    records = write("rated.jsonl", [json.dumps(row) for row in rows])
+    records = write("rated.jsonl", rows)
     done = cli("report", records, "-m", "chrf,ter", "--samples", 200, "-o", tmp_path / "r.html")
     assert done.status == 0, done.err
     return tmp_path / "r.html", rows

@@ -6,12 +6,9 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import textgauge as tg
 from tests.support import example
-from textgauge.report.axes import Axis, Cloud
 
 INPUTS = [example.FOLDER / "outputs", "-r", example.FOLDER / "reference1.txt", "--samples", 100]
 
@@ -41,7 +38,7 @@ def test_the_agreement_is_that_of_correlate_with_the_same_flags(cli, write, tmp_
         for system, texts in example.SYSTEMS.items()
         for i, (text, references) in enumerate(zip(texts, example.REFERENCES, strict=True))
     ]
-    flags = [write("rated.jsonl", list(map(json.dumps, rows))), "-m", "chrf", "--item", "walk"]
+    flags = [write("rated.jsonl", rows), "-m", "chrf", "--item", "walk"]
     flags += ["--raters", "median", "--lower", "errors", "--exclude", "terse"]
     cli("report", *flags, "--samples", 100, "-o", tmp_path / "r.html", "--plots", tmp_path)
     page = (tmp_path / "r.html").read_text("utf-8").replace("−", "-")
@@ -122,18 +119,3 @@ assert matplotlib.rcParams["text.usetex"] and "matplotlib.pyplot" not in sys.mod
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr
-
-
-@given(st.lists(st.floats(-1e9, 1e9).map(lambda value: round(value, 12)) | st.just(float("nan"))))
-def test_an_axis_holds_its_values_and_labels_its_ticks_truly(values):
-    axis = Axis.around(values)
-    assert all(0 < axis.share(value) < 1 for value in values if value == value)
-    assert 2 <= len(axis.ticks()) <= 7
-    for value, label in axis.ticks():
-        assert axis.share(float(label)) == pytest.approx(axis.share(value), abs=1e-4)
-
-
-def test_a_cloud_says_how_many_points_it_leaves_out():
-    cloud = Cloud.of(range(200), [*range(199), 111111])
-    assert (cloud.outside, cloud.y.high < 250) == (1, True)
-    assert "1 far out" in cloud.note

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.metrics.test_contract import ENGLISH, OPTIONS, damaged, inputs
+from tests.support.every_metric import ENGLISH, OPTIONS, damaged, inputs
 from textgauge.metrics import registry
 
 NAMES = [name for name in registry.names() if not registry.metric_class(name)[1].not_additive]

@@ -182,3 +182,9 @@ def test_published_e2e_scores(data, capsys, metric, number, spec):
     show_expected(Job(inputs, (metric,)), number, None, "json")
     best = json.loads(capsys.readouterr().out)["matches"][0]
     assert (best["spec"], best["procedure"]) == (spec, [])
+
+
+def test_the_settings_behind_a_published_number_are_found(cli, data):
+    files = data / "e2e/outputs/tgen.tsv", "-r", data / "e2e/testset_w_refs.csv", "-m", "bleu"
+    assert "bleu:lowercase=true" in cli("explain", *files, "--expected", "65.93").out
+    assert "--worst" in cli("explain", *files, "--expected", "65.93", "--worst", 3).refusal

@@ -67,7 +67,7 @@ def test_a_few_wins_without_a_loss_prove_nothing():
 
 
 def test_few_like_minded_raters_leave_their_degrees_of_freedom():
-    """The raters' chance differences once cut them to 1, and made intervals six times as wide."""
+    """Chance differences between the raters must not cut them to 1, which widens intervals."""
     rng = np.random.default_rng(0)
     for _ in range(30):
         found = rated(rng, items=12, raters=5, each=3, systems=2, taste=0, leniency=0)

@@ -64,7 +64,7 @@ def test_every_way_in_gives_the_same(run, cli, write, tmp_path):
         for name, (texts, own) in SYSTEMS.items()
         for i in range(SIZE)
     ]
-    records = write("rated.jsonl", list(map(json.dumps, rows)))
+    records = write("rated.jsonl", rows)
     for arguments in ([tmp_path / "run.tg", "--ratings", sheet], [records, "-m", "rouge1"]):
         found = cli("study", "estimate", *arguments, "-f", "json").json
         assert (found["systems"], found["differences"]) == (

@@ -1,7 +1,5 @@
 """From `study create`, by way of simulated raters, to a plan, an estimate and HUSE."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -72,6 +70,6 @@ def test_typicality(cli, rated, write):
         for line in range(SIZE)
         for system in ("human", "b")
     ]
-    path = write("logprobs.jsonl", list(map(json.dumps, rows)))
+    path = write("logprobs.jsonl", rows)
     found = cli("study", "huse", study, "--system", "b", "--logprobs", path, "-f", "json").json
     assert (found["huse"], found["texts"]) == (0, 30)

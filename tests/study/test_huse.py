@@ -1,4 +1,3 @@
-import json
 import os
 
 import numpy as np
@@ -44,7 +43,7 @@ def expected(rows):
 
 @pytest.fixture
 def saved(write):
-    return lambda rows, name="rated.jsonl": write(name, [json.dumps(row) for row in rows])
+    return lambda rows, name="rated.jsonl": write(name, rows)
 
 
 @pytest.mark.parametrize("case", oracle("huse.jsonl"))

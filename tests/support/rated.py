@@ -1,6 +1,5 @@
 """Records with simulated ratings, and small models that were trained on them."""
 
-import json
 import os
 import random
 import tempfile
@@ -32,10 +31,6 @@ def simulated(inputs=40, seed=0):
                 }
             )
     return records
-
-
-def as_lines(records):
-    return [json.dumps(record) for record in records]
 
 
 class TrainedFolder(os.PathLike):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.support.rated import ADEM, as_lines, simulated
+from tests.support.rated import ADEM, simulated
 from tests.support.tiny_models import LANGUAGE_WITHOUT_Z, UNDECIDED_JUDGE
 from textgauge.models.adem import Embedded
 from textgauge.models.folder import open_model
@@ -90,7 +90,7 @@ def test_training_lowers_the_held_out_error():
 
 
 def test_the_command_reports_what_correlate_finds(cli, write, tmp_path):
-    train, test = write("a.jsonl", as_lines(simulated())), write("b.jsonl", as_lines(NEW))
+    train, test = write("a.jsonl", simulated()), write("b.jsonl", NEW)
     flags = ["--model", os.fspath(UNDECIDED_JUDGE), "--epochs", 1, "--no-balance", "-f", "json"]
     trained = cli("train", "adem", train, "--test", test, "-o", tmp_path / "m", *flags).json
     assert trained["settings"]["balance"] is False

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.support.rated import ADEM, BLEND, as_lines, simulated
+from tests.support.rated import ADEM, BLEND, simulated
 from textgauge.training import ridge
 from textgauge.training.gains import gains
 from textgauge.training.rated.rows import Row, Rows
@@ -90,7 +90,7 @@ def test_the_test_of_a_gain_keeps_its_level_when_rows_repeat(monkeypatch):
 
 
 def test_the_command_reports_what_correlate_finds(cli, write, tmp_path):
-    train, test = write("a.jsonl", as_lines(simulated())), write("b.jsonl", as_lines(NEW))
+    train, test = write("a.jsonl", simulated()), write("b.jsonl", NEW)
     command = ["train", "blend", train, "-m", "cider,ter", "--test", test, "-o", tmp_path / "m"]
     trained = cli(*command, "--format", "json").json
     spec = f"blend:model={tmp_path / 'm'},cider,ter"
@@ -114,7 +114,7 @@ def test_the_command_reports_what_correlate_finds(cli, write, tmp_path):
 
 def test_the_other_commands_and_a_run_that_outlives_its_model(cli, write, tmp_path):
     folder, run = shutil.copytree(BLEND, tmp_path / "m"), tmp_path / "run.tg"
-    scored = cli("score", write("a.jsonl", as_lines(NEW)), "-m", f"blend:model={folder}", "-o", run)
+    scored = cli("score", write("a.jsonl", NEW), "-m", f"blend:model={folder}", "-o", run)
     assert f"revision={BLEND.trained.revision}" in scored.out
     shown = cli("explain", run, "--segment", 1).out
     assert "from rouge1" in shown

@@ -1,7 +1,5 @@
 """Training classifiers, and what is checked of their data."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -17,13 +15,8 @@ pytest.importorskip("torch")
 QUICK = {"maps": 4, "epochs": 2, "threads": 1}
 
 
-def lines(records):
-    return [json.dumps(record) for record in records]
-
-
 @pytest.fixture
-def vectors(write, monkeypatch, tmp_path):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
+def vectors(write, own_cache):
     rows = np.random.default_rng(0).normal(size=(len(WORDS), 6)) * 40
     words = [*WORDS[1:], "Zebra", "okapi"]  # the last two have one vector
     pairs = zip(words, [*rows, rows[-1]], strict=True)
@@ -35,7 +28,7 @@ def test_the_commands_learn_a_rule(cli, write, tmp_path, kind, settings):
     flags = [
         part for name, own in settings.items() for part in (f"--{name.replace('_', '-')}", own)
     ]
-    train, test = write("a.jsonl", lines(simulated(200))), write("b.jsonl", lines(simulated(40, 1)))
+    train, test = write("a.jsonl", simulated(200)), write("b.jsonl", simulated(40, 1))
     flags += ["--test", test, "--threads", 1, "-o", tmp_path / "m", "-f", "json"]
     dev, held = cli("train", kind, train, *flags).json["results"]
     assert (dev["rows"], held["rows"], held["majority"]) == (20, 40, 0.5)
@@ -114,7 +107,7 @@ def parted(write, train, test=None, **options):
 def test_held_out_texts_are_never_trained_on(write):
     records = simulated(200)
     copied = [record | {"text": record["text"].upper()} for record in records[:2]]
-    data = parted(write, lines(records * 2), lines(copied))
+    data = parted(write, records * 2, copied)
     train, dev, test = (
         {one.text.lower() for one in own} for own in (data.train, data.dev, data.test)
     )
@@ -150,7 +143,7 @@ def test_trees_train_on_each_distinct_phrase_and_are_tested_on_sentences(write):
 )
 def test_refused_data(write, train, test, message):
     with pytest.raises(tg.InputError, match=message):
-        parted(write, lines(train), test and lines(test))
+        parted(write, train, test)
 
 
 @pytest.mark.parametrize(

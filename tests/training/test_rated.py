@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import textgauge as tg
 from tests.support.every_protocol import every_protocol
-from tests.support.rated import as_lines, simulated
+from tests.support.rated import simulated
 from textgauge.io.options import Inputs
 from textgauge.study.files.archive import archive_text
 from textgauge.training import splits
@@ -19,9 +19,9 @@ from textgauge.training.rated.files import RatedFiles
 @pytest.fixture
 def read(write):
     def read_records(*files, **options):
-        paths = tuple(str(write(f"{k}.jsonl", as_lines(own))) for k, own in enumerate(files))
+        paths = tuple(str(write(f"{k}.jsonl", own)) for k, own in enumerate(files))
         for part in {"dev", "test"} & options.keys():
-            options[part] = (str(write(f"{part}.jsonl", as_lines(options[part]))),)
+            options[part] = (str(write(f"{part}.jsonl", options[part])),)
         return RatedFiles(inputs=Inputs(hypotheses=paths), **options).read()
 
     return read_records
@@ -71,7 +71,7 @@ def test_a_study_feeds_training_by_every_route(cli, write, tmp_path):
 @pytest.mark.parametrize("saved", [False, True])
 def test_the_warnings_of_reading_keep_their_kind_in_a_saved_run(cli, write, tmp_path, saved):
     def read_through(records):
-        path, run = write("r.jsonl", as_lines(records)), tmp_path / "r.tg"
+        path, run = write("r.jsonl", records), tmp_path / "r.tg"
         assert "not directly comparable" in cli("score", path, "-m", "chrf", "-o", run).err
         return RatedFiles(inputs=Inputs(hypotheses=(str(run if saved else path),))).read()
 

@@ -11,6 +11,8 @@ import pytest
 import textgauge as tg
 from textgauge.metrics.overlap.meteor15 import files, paraphrases
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 LISTS = {
     "function/english.words": "the\n",
     "nonbreaking/english.prefixes": "Mr\n",
@@ -30,12 +32,6 @@ def make(folder, table=TABLE, lists=LISTS):
         for name, content in lists.items():
             jar.writestr(name, content)
     return folder
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("TEXTGAUGE_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -63,11 +59,11 @@ def test_a_later_run_does_not_read_the_table(folder, monkeypatch):
     assert (later.score, later.signature) == (first.score, first.signature)
 
 
-def test_the_revision_follows_the_content_and_not_the_place(folder, tmp_path, cache):
+def test_the_revision_follows_the_content_and_not_the_place(folder, tmp_path, own_cache):
     pinned = run(folder)["meteor15"].metric
     moved = shutil.copytree(folder, tmp_path / "elsewhere")
     assert run(moved)["meteor15"].metric.revision == pinned.revision
-    assert len(list(cache.glob("*/paraphrases-*"))) == 1
+    assert len(list(own_cache.glob("*/paraphrases-*"))) == 1
     for change in ({"table": b"0.5\nlate\nat night\n"}, {"lists": dict.fromkeys(LISTS, "a\n")}):
         make(folder, **change)
         with pytest.raises(tg.InputError, match="Restore them"):
@@ -75,32 +71,32 @@ def test_the_revision_follows_the_content_and_not_the_place(folder, tmp_path, ca
         assert run(folder)["meteor15"].score < EXPECTED - 1
 
 
-def test_a_damaged_cache_is_rebuilt(folder, cache):
+def test_a_damaged_cache_is_rebuilt(folder, own_cache):
     first = run(folder)["meteor15"].signature
-    sound = {path: path.read_bytes() for path in cache.glob("*/*")}
+    sound = {path: path.read_bytes() for path in own_cache.glob("*/*")}
     for path, content in sound.items():
         path.unlink()
         path.write_bytes(content[:-12] + bytes(12))
     again = run(folder)["meteor15"]
     assert (again.score, again.signature) == (pytest.approx(EXPECTED), first)
-    assert {path: path.read_bytes() for path in cache.glob("*/*")} == sound
+    assert {path: path.read_bytes() for path in own_cache.glob("*/*")} == sound
 
 
-def test_it_works_and_warns_without_a_cache(folder, cache):
-    cache.write_text("a file is in the way")
+def test_it_works_and_warns_without_a_cache(folder, own_cache):
+    own_cache.write_text("a file is in the way")
     found = run(folder)
     assert found["meteor15"].score == pytest.approx(EXPECTED)
     assert any("Set TEXTGAUGE_CACHE" in warning for warning in found.warnings)
 
 
-def test_processes_share_a_cache_and_run_none_of_pycocoevalcap(tmp_path, cache):
+def test_processes_share_a_cache_and_run_none_of_pycocoevalcap(tmp_path, own_cache):
     make(tmp_path / "pycocoevalcap/meteor")
     (tmp_path / "pycocoevalcap/__init__.py").write_text("raise SystemExit(3)")
     code = f"import textgauge as tg; print(tg.score(*{PAIR}, 'meteor15')['meteor15'].score)"
     command = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(tmp_path)!r}); {code}"]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
     assert [float(p.communicate()[0]) for p in processes] == pytest.approx([EXPECTED] * 2)
-    assert len(list(cache.glob("*/*"))) == 2
+    assert len(list(own_cache.glob("*/*"))) == 2
 
 
 def test_missing_files_name_the_install_command(cli, write, folder, monkeypatch):
@@ -128,11 +124,11 @@ def test_missing_files_name_the_install_command(cli, write, folder, monkeypatch)
     ],
     ids=range(7),
 )
-def test_damaged_files_are_named(folder, cache, name, content, reason):
+def test_damaged_files_are_named(folder, own_cache, name, content, reason):
     (folder / name).write_bytes(content)
     with pytest.raises(tg.InputError, match=f"{name.split('/')[-1]}.*{reason}.*pip install"):
         run(folder)
-    assert not list(cache.glob("*/paraphrases-*"))
+    assert not list(own_cache.glob("*/paraphrases-*"))
 
 
 def test_a_jar_without_english_is_refused(folder):

@@ -1,6 +1,5 @@
 """meteor15 against the Meteor 1.5 jar, which is started once for all the texts."""
 
-import csv
 import random
 import re
 import zipfile
@@ -9,7 +8,8 @@ import pytest
 
 import textgauge as tg
 from tests.support.meteor_jar import STAGES, java, meteor_folder, run_meteor
-from tests.support.shared import SHARED, lines, records
+from tests.support.restaurants import e2e_outputs, e2e_references
+from tests.support.shared import SHARED, records
 from tests.support.texts import FRAGMENTS, edited
 from textgauge.metrics.overlap.meteor15.stemmer import stem
 
@@ -93,11 +93,6 @@ def test_stems_equal_the_jars():
 
 def test_the_published_score_of_tgen_on_e2e(data):
     meteor_folder()
-    references = {}
-    for row in csv.DictReader(lines(data / "e2e/testset_w_refs.csv")):
-        references.setdefault(row["mr"], []).append(row["ref"])
-    outputs = dict(csv.reader(lines(data / "e2e/outputs/tgen.tsv")[1:], delimiter="\t"))
-    found = tg.score(
-        [*outputs.values()], [references[mr] for mr in outputs], "meteor15:tokenize=ptb"
-    )
+    texts = e2e_outputs(data, "tgen"), e2e_references(data).values()
+    found = tg.score(*texts, "meteor15:tokenize=ptb")
     assert round(found["meteor15"].score, 2) == 44.83

@@ -6,7 +6,6 @@ from hypothesis import given
 import textgauge as tg
 from tests.support import texts
 from tests.support.meteor_jar import meteor_folder
-from tests.support.shared import oracle
 
 CAT = "the cat is on the mat"
 
@@ -35,14 +34,6 @@ def test_the_details_are_the_parts_of_the_formula(metric):
     parts = {"precision": precision, "recall": recall, "fmean": fmean, "penalty": 0.6 * 0.4**0.2}
     found = score(metric, ["the cat sat on the mat"], [CAT])
     assert found.details == pytest.approx({name: 100 * part for name, part in parts.items()})
-
-
-@pytest.mark.parametrize(
-    "case", [p for p in oracle("traps.jsonl") if p.marks or p.values[0]["metric"] == "meteor15"]
-)
-def test_traps(metric, case):
-    found = score(tg.metric("meteor15", **case["options"]), case["hypotheses"], case["references"])
-    assert found.score == pytest.approx(case["expect"]["score"], abs=1e-4)
 
 
 def test_no_text_is_taken_for_syntax(metric):

@@ -123,7 +123,7 @@ def test_warnings_speak_of_the_study_and_not_of_scores(cli, tmp_path, write):
     for record in records[::3]:
         record["references"] = [record["hypothesis"]]
     arguments = "-q", "wit=Witty?", "--show", "references", "-o", tmp_path / "s.toml"
-    said = cli("study", "create", write("r.jsonl", list(map(json.dumps, records))), *arguments).err
+    said = cli("study", "create", write("r.jsonl", records), *arguments).err
     for phrase in ("no output from sys-poor", "references for 3", "of sys-good are", "'wit'"):
         assert phrase in said
     assert "scores" not in said

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.support.every_protocol import every_protocol
@@ -11,8 +9,7 @@ def results(cli, write):
     """The JSON of `study results` on a file with these lines or records."""
 
     def run(name, content, *flags):
-        lines = [json.dumps(line) if isinstance(line, dict) else line for line in content]
-        return cli("study", "results", write(name, lines), *flags, "--format", "json").json
+        return cli("study", "results", write(name, content), *flags, "--format", "json").json
 
     return run
 

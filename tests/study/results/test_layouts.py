@@ -4,20 +4,11 @@ import itertools
 
 import pytest
 
-CELLS = {
-    ("1", "a"): (5, 4),
-    ("1", "b"): (2, 3),
-    ("2", "a"): (4, 4),
-    ("2", "b"): (1, 3),
-    ("3", "a"): (3, 5),
-    ("3", "b"): (2, 2),
-}
-RATERS = ("rater1", "rater2")
-LONG = [(i, s, r, v) for (i, s), own in CELLS.items() for r, v in zip(RATERS, own, strict=True)]
+from tests.support.rating_tables import CELLS, LONG, RATERS, WINS, WORDS
+
 ACROSS = [
     f"{i},{r},{CELLS[i, 'a'][k]},{CELLS[i, 'b'][k]}" for i in "123" for k, r in enumerate(RATERS)
 ]
-WORDS = ("awful", "bad", "fair", "good", "great")
 
 
 def nested(cell, **more):
@@ -86,9 +77,6 @@ def test_layout(results, layout):
     observed = sum((x - y) ** 2 for x, y in CELLS.values()) / 6
     assert found["agreement"]["fluency"]["alpha"] == pytest.approx(1 - observed / expected)
     assert [rater["pages"] for rater in found["raters"]] == [6, 6]
-
-
-WINS = [("1", "a", "b"), ("2", "a", "b"), ("3", "b", "a"), ("4", "a", "b")]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.study.results.test_layouts import CELLS, LONG, RATERS, WINS, WORDS
+from tests.support.rating_tables import CELLS, LONG, RATERS, WINS, WORDS
 
 MTURK = "HITId,Reward,MaxAssignments,WorkerId,AssignmentStatus,Input.id,Input.system,Input.bleu"
 NAMES = [f"Q{i}_{s}" for i, s in CELLS]
@@ -168,7 +168,7 @@ def test_other_commands_read_a_batch(cli, write):
         {"id": i, "system": s, "hypothesis": " ".join(WORDS[: own[0]]), "references": ["bad fair"]}
         for (i, s), own in CELLS.items()
     ]
-    rows = write("o.jsonl", list(map(json.dumps, outputs)))
+    rows = write("o.jsonl", outputs)
     answers = write("batch.csv", batch("Answer.fluency", str))
     found = cli("correlate", rows, "-m", "chrf", "--ratings", answers, "-f", "json").json
     assert {row["rating"] for row in found["correlations"]} == {"fluency"}
