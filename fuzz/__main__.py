@@ -4,6 +4,7 @@ Inputs that reach new code, and one for each fault, are kept under build/fuzz fo
 """
 
 import argparse
+import io
 import logging
 import os
 import random
@@ -13,6 +14,7 @@ import tempfile
 import time
 import traceback
 import warnings
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import atheris
@@ -106,15 +108,16 @@ def main() -> None:
     sys.stdin = Path(os.devnull).open()  # noqa: SIM115 (a spec may also name standard input)
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
-    with atheris.instrument_imports(include=["textgauge"]):
+    # atheris names every module that it instruments.
+    with atheris.instrument_imports(include=["textgauge"]), redirect_stderr(io.StringIO()):
         from fuzz.targets import TARGETS
 
-        if unknown := set(options.targets) - set(TARGETS):
-            parser.error(f"there is no target {min(unknown)}, only {', '.join(TARGETS)}")
-        chosen = {name: TARGETS[name] for name in options.targets or TARGETS}
+        chosen = {name: TARGETS[name] for name in options.targets or TARGETS if name in TARGETS}
         for target in chosen.values():  # readers are imported when they are first needed
             for seed in target.seeds:
                 fault_of(target, seed)
+    if unknown := set(options.targets) - set(TARGETS):
+        parser.error(f"there is no target {min(unknown)}, only {', '.join(TARGETS)}")
     failed = []
     for name, target in chosen.items():
         if not (child := os.fork()):

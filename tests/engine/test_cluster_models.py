@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import textgauge as tg
-from tests.metrics.test_contract import ENGLISH, OPTIONS, damaged, inputs
 from tests.support.bleurt import saved, sentences
 from tests.support.dask_cluster import ROOT
 from tests.support.encoders import tiny
+from tests.support.every_metric import ENGLISH, OPTIONS, damaged, inputs
 from tests.support.tiny_models import UNDECIDED_JUDGE
 from tests.support.vectors import as_text, random_vectors
 from textgauge.engine.spread import on_cluster

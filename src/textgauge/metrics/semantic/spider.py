@@ -18,7 +18,10 @@ _CIDER_COLUMNS = 2
 
 @dataclass(frozen=True, kw_only=True)
 class Spider(Cider):
-    """The mean of SPICE and CIDEr-D. A row is CIDEr's, then SPICE's."""
+    """The mean of SPICE and CIDEr-D.
+
+    A row is CIDEr's, then SPICE's.
+    """
 
     scale = (0, 550)  # the mean of 100 and 1000
     chunk_characters = Spice.chunk_characters
