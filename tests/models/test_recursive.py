@@ -70,6 +70,16 @@ def test_levels_give_the_states_and_gradients_of_node_by_node(cell):
     torch.testing.assert_close(found, wanted)
 
 
+@pytest.mark.parametrize("cell", CELLS)
+@pytest.mark.parametrize("nodes", [1, 5, 1000])
+def test_roots_are_the_same_from_a_few_nodes_at_a_time(cell, nodes, monkeypatch):
+    monkeypatch.setattr("textgauge.models.recursive.model._NODES_AT_ONCE", nodes)
+    rng, network = random.Random(1), network_of(cell)
+    trees = [random_tree(rng, count, cell) for count in (7, 1, 22, 2, 1, 9)]
+    plain = [node_by_node(network.cell, network.words.weight[t.numbers], t.shape) for t in trees]
+    torch.testing.assert_close(network.roots(trees), torch.stack([own[-1] for own in plain]))
+
+
 def plain_search(network, tree, gold, margin):
     """Scores every pair of neighbours afresh at each merge. Gives the phrases and their score."""
     leaves = network.cell.leaf(network.words.weight[tree.numbers])

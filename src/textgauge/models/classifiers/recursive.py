@@ -70,7 +70,9 @@ class TreeClassifier(TreeModel, Classifier):
         if not text.strip():
             return []
         (tree,) = self._trees([text])
-        shares = Predictions.of(self._logits([tree])[0], (), ()).probabilities.tolist()
+        with inference(1):
+            logits = self._logits(self.network([tree])[0])
+        shares = Predictions.of(logits, (), ()).probabilities.tolist()
         words = [token.form for token in tree.shape.tokens]
         pairs = zip(tree.shape.nodes, shares, strict=True)
         return [Phrase(_shown(node, words), node.children, own) for node, own in pairs]
@@ -80,14 +82,13 @@ class TreeClassifier(TreeModel, Classifier):
         return list(map(self.encode, found))
 
     def _predict(self, trees: Sequence[Encoded]) -> Predictions:
-        roots = [logits[at] for logits, at in map(self._logits, in_parts(trees))]
+        with inference(1):
+            roots = [self._logits(self.network.roots(part)) for part in in_parts(trees)]
         logits = np.concatenate([np.zeros((0, len(self.labels))), *roots])
         return Predictions.of(logits, [False] * len(trees), list(map(mostly_unknown, trees)))
 
-    def _logits(self, trees: Sequence[Encoded]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-        with inference(1):
-            states, roots = self.network(trees)
-            return self.network.label(states).to(torch.float32).double().numpy(), roots.numpy()
+    def _logits(self, states: torch.Tensor) -> NDArray[np.float64]:
+        return np.asarray(self.network.label(states).float(), dtype=np.float64)
 
 
 def _shown(node: Branch, words: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ A level is the nodes at one depth. Their children are then exactly the level bel
 no step looks further back, and nothing recurses.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from textgauge.models.recursive.shapes import Shape
+
+#: What a cell needs of a level to go on above it, the states first. It is empty below the leaves.
+Carried = tuple[Tensor, ...]
 
 
 class Encoded(NamedTuple):
@@ -25,6 +28,15 @@ class Level(NamedTuple):
     places: Tensor
     #: For each node of the level below, which of these is its parent.
     parents: Tensor
+
+
+class Band(NamedTuple):
+    """Levels that follow each other, the deepest first."""
+
+    levels: Sequence[Level]
+    #: Their nodes' words, and how many of those each level has.
+    words: Tensor
+    sizes: list[int]
 
 
 class Forest:
@@ -56,13 +68,24 @@ class Forest:
             words.append(own)
             order.append([number for _, _, number in level])
             level = below
-        self.levels = levels[::-1]
-        #: The nodes' words, and how many of those each level has.
-        self.words = tensor([word for own in reversed(words) for word in own])
-        self.counts = [len(own) for own in reversed(words)]
+        numbers = tensor([word for own in reversed(words) for word in own])
+        self.whole = Band(levels[::-1], numbers, [len(own) for own in reversed(words)])
         #: Where the roots are in what `gather` gives.
         self.roots = tensor(ends) - 1
         self._places = tensor([number for own in reversed(order) for number in own]).argsort()
+
+    def pieces(self, most: int) -> Iterator[list[tuple[Band, slice]]]:
+        """Each level in runs of up to `most` nodes, with the rows of their children below."""
+        levels, words, sizes = self.whole
+        for (places, parents), own in zip(levels, words.split(sizes), strict=True):
+            runs = []
+            for start in range(0, len(places), most):
+                taken = places[start : start + most]
+                rows = slice(int((parents < start).sum()), int((parents < start + most).sum()))
+                level = Level(taken.argsort().argsort(), parents[rows] - start)
+                worded = own[taken[taken < len(own)]]
+                runs.append((Band([level], worded, [len(worded)]), rows))
+            yield runs
 
     def gather(self, levels: list[Tensor]) -> Tensor:
         """From rows by level to rows by tree, each tree's in the order of its nodes."""
@@ -81,11 +104,14 @@ class BinaryNetwork(nn.Module):
         """A row of `pairs` is the left child's state and then the right child's."""
         raise NotImplementedError
 
-    def forward(self, forest: Forest, vectors: Tensor) -> Tensor:
-        """nodes x size, from a vector for each of `forest.words`."""
-        deepest, *others = self.leaf(vectors).split(forest.counts)
-        states = [deepest]
-        for level, leaves in zip(forest.levels[1:], others, strict=True):
-            joined = self.compose(states[-1].view(len(states[-1]) // 2, -1))
-            states.append(torch.cat([leaves, joined]).index_select(0, level.places))
-        return forest.gather(states)[:, : self.size]
+    def forward(self, band: Band, vectors: Tensor, below: Carried) -> tuple[list[Tensor], Carried]:
+        """Each level's states, from a vector for each word. A state starts with the output."""
+        states = []
+        for level, own in zip(band.levels, self.leaf(vectors).split(band.sizes), strict=True):
+            state = own
+            if below:
+                joined = self.compose(below[0].view(len(below[0]) // 2, -1))
+                state = torch.cat([own, joined]).index_select(0, level.places)
+            states.append(state)
+            below = (state,)
+        return states, below

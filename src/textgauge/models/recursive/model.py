@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from textgauge.models.classifiers.symbols import Words
 from textgauge.models.folder import Arrays, ModelFolder
-from textgauge.models.recursive.forest import Encoded, Forest
+from textgauge.models.recursive.forest import Carried, Encoded, Forest
 from textgauge.models.recursive.relatedness import Relatedness
 from textgauge.models.recursive.rntn import Rntn
 from textgauge.models.recursive.shapes import Shape, spelling
@@ -55,7 +55,22 @@ class TreeNetwork(nn.Module):
     def forward(self, trees: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
         """The states of all the nodes, tree by tree, and which of those are the roots."""
         forest = Forest(trees, self.words.weight.device)
-        return self.cell(forest, self.dropout(self.vectors(forest.words))), forest.roots
+        states, _ = self.cell(forest.whole, self.dropout(self.vectors(forest.whole.words)), ())
+        return forest.gather(states)[:, : self.cell.size], forest.roots
+
+    def roots(self, trees: Sequence[Encoded]) -> Tensor:
+        """The roots' states alone. Of a very long text, only two levels are held at a time."""
+        if sum(len(tree.shape.nodes) for tree in trees) <= 2 * _NODES_AT_ONCE:
+            states, roots = self.forward(trees)
+            return states[roots]
+        below: Carried = ()
+        for level in Forest(trees, self.words.weight.device).pieces(_NODES_AT_ONCE):
+            found = []
+            for band, rows in level:
+                children = tuple(own[rows] for own in below if rows.start < rows.stop)
+                found.append(self.cell(band, self.dropout(self.vectors(band.words)), children)[1])
+            below = tuple(map(torch.cat, zip(*found, strict=True)))
+        return below[0][:, : self.cell.size]
 
 
 class TreeModel:

@@ -43,7 +43,7 @@ def ratings_of(
 
 
 def _roots(network: TreeNetwork, trees: Sequence[Encoded]) -> Tensor:
-    return torch.cat([states[at] for states, at in map(network, in_parts(trees))])
+    return torch.cat(list(map(network.roots, in_parts(trees))))
 
 
 def _rated(

@@ -9,7 +9,7 @@ A node has a memory c and an output h. With sigmoid gates i, o and one f for eac
 import torch
 from torch import Tensor, nn
 
-from textgauge.models.recursive.forest import BinaryNetwork, Forest
+from textgauge.models.recursive.forest import Band, BinaryNetwork, Carried
 
 
 class BinaryTreeLstm(BinaryNetwork):
@@ -46,17 +46,17 @@ class ChildSumTreeLstm(nn.Module):
         self.keep_from_word = nn.Linear(dimensions, size)
         self.keep_from_child = nn.Linear(size, size, bias=False)
 
-    def forward(self, forest: Forest, vectors: Tensor) -> Tensor:
-        """nodes x size, from a vector for each of `forest.words`."""
-        words = self.from_word(vectors).split(forest.counts)
-        keeps = self.keep_from_word(vectors).split(forest.counts)
-        hidden = memory = vectors.new_zeros(0, self.size)  # of the level below
+    def forward(self, band: Band, vectors: Tensor, below: Carried) -> tuple[list[Tensor], Carried]:
+        """Each level's outputs, from a vector for each word."""
+        words = self.from_word(vectors).split(band.sizes)
+        keeps = self.keep_from_word(vectors).split(band.sizes)
+        hidden, memory = below or (vectors.new_zeros(0, self.size),) * 2
         states = []
-        for (_, parents), word, keep in zip(forest.levels, words, keeps, strict=True):
+        for (_, parents), word, keep in zip(band.levels, words, keeps, strict=True):
             kept = (keep.index_select(0, parents) + self.keep_from_child(hidden)).sigmoid() * memory
             summed = torch.zeros_like(keep).index_add(0, parents, hidden)
             write, update, *output = (word + self.from_children(summed)).split(self.size, dim=1)
             memory = (write.sigmoid() * update.tanh()).index_add(0, parents, kept)
             hidden = output[0].sigmoid() * memory.tanh() if output else memory.tanh()
             states.append(hidden)
-        return forest.gather(states)
+        return states, (hidden, memory)

@@ -19,6 +19,7 @@ from textgauge.models.syntax.trees import ROOT, Parse, Word
 from textgauge.text.encodable import REPLACEMENT, encodable
 
 _PIECE: Final = 5000  # characters that are parsed at once, which bounds the memory
+_BATCH: Final = 64_000  # and those of a batch of up to 64 pieces
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class SpacyParser:
         pieces = [(piece, i) for i, text in enumerate(texts) for piece in _pieces(text)]
         places = [(m.start() for m in re.finditer(r"\S", text)) for text in texts]
         found: list[list[Word]] = [[] for _ in texts]
-        for document, i in pipeline.pipe(pieces, as_tuples=True, batch_size=64):
+        size = _BATCH // max([_BATCH // 64, *(len(piece) for piece, _ in pieces)])
+        for document, i in pipeline.pipe(pieces, as_tuples=True, batch_size=size):
             words = [_word(token, places[i]) for token in document]
             first = len(found[i])
             found[i] += (
