@@ -40,9 +40,9 @@ def task_of(kind, encoder="bilstm", **given):
 
 
 def gradient(task, loss):
-    return torch.cat(
-        [own.flatten() for own in torch.autograd.grad(loss, task.network.parameters())]
-    )
+    task.network.zero_grad()
+    loss.backward()
+    return torch.cat([own.grad.flatten() for own in task.network.parameters()])
 
 
 @pytest.mark.parametrize(

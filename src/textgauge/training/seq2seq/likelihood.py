@@ -28,7 +28,7 @@ from textgauge.training.task import Step, Task, shuffled_batches
 #: Tokens in a held-out batch.
 _BUDGET: Final = 4096
 #: The most scores of words and of attention that a training step holds at once.
-_SCORES: Final = 1 << 25
+_SCORES: Final = 1 << 26
 
 
 class Example(NamedTuple):
@@ -103,7 +103,11 @@ class TeacherForcing(Task[Indices]):
             return part(list(range(len(sizes))), outputs.shape[1])
 
         def shares(rows: Sequence[int]) -> list[Tensor]:
-            loss = checkpoint(part, rows, max(lengths[i] for i in rows), use_reentrant=False)
+            # The other kind would keep a graph of every step. This needs an input with a gradient.
+            width, anchor = max(lengths[i] for i in rows), torch.zeros((), requires_grad=True)
+            loss = checkpoint(
+                lambda _: part(list(rows), width), anchor.to(self.device), use_reentrant=True
+            )
             return [loss / len(rows)] * len(rows)
 
         return torch.stack(in_batches(sizes, _SCORES, shares)).sum()
