@@ -19,7 +19,11 @@ def test_seeds_are_read_and_their_halves_are_read_or_refused(target, tmp_path_fa
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("run", b"'shape': (", b"'shape':(("), ("workbook", b'Normal" xfId="0"', b'Normal" xfId="7"')],
+    [
+        ("run", b"'shape': (", b"'shape':(("),
+        ("workbook", b'Normal" xfId="0"', b'Normal" xfId="7"'),
+        ("database", b"autoindex_keys", b"autoindex_keys" + b"\xff" * 31),
+    ],
 )
 def test_what_fuzzing_found_is_refused_in_silence(name, old, new, tmp_path, capsys):
     target = TARGETS[name]

@@ -51,6 +51,7 @@ def flip(file):
 
 
 OUTSIDE = {"../x": "0"}
+TOO_LONG = {"w" * 5000: ""}
 
 
 @pytest.mark.parametrize(
@@ -69,6 +70,10 @@ OUTSIDE = {"../x": "0"}
         (
             lambda m: edit(m, files=OUTSIDE, revision=revision_of("toy", {"size": 3}, OUTSIDE)),
             "outside the folder",
+        ),
+        (
+            lambda m: edit(m, files=TOO_LONG, revision=revision_of("toy", {"size": 3}, TOO_LONG)),
+            "is missing",
         ),
     ],
 )

@@ -97,7 +97,7 @@ def open_model(path: AnyPath, *kinds: str) -> ModelFolder:
             f"{name} holds a model of the kind {quoted(kind)}, not {listed(kinds, 12)}. {remedy}"
         )
     for file, expected in files.items():
-        if not (folder / file).is_file():
+        if not os.path.isfile(folder / file):  # noqa: PTH113
             raise _damaged(name, f"{file} is missing")
         if file_digest(folder / file) != expected:
             raise _damaged(name, f"{file} has changed since the model was trained")

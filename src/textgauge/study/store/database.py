@@ -50,7 +50,8 @@ def connect(path: AnyPath, *, write: bool = True, create: bool = False) -> Datab
     except sqlite3.Error as error:
         raise _unusable(file, error) from error
     try:
-        _prepare(db, file, create)
+        with _unverified():
+            _prepare(db, file, create)
     except BaseException as error:
         db.close()
         if isinstance(error, _FAULTS):
@@ -83,6 +84,15 @@ def _prepare(db: Database, file: Path, create: bool) -> None:
         )
 
 
+@contextmanager
+def _unverified() -> Iterator[None]:
+    """SQLite asks for as much memory as a damaged record says that it holds."""
+    try:
+        yield
+    except MemoryError as error:
+        raise sqlite3.DatabaseError("it is damaged, or memory ran out") from error
+
+
 def _unusable(file: Path, error: Exception) -> InputError:
     return InputError(
         f"Cannot use {file} as a study's database: {error}. Check the path and its permissions, "
@@ -96,8 +106,9 @@ def transaction(path: AnyPath, *, write: bool = False, create: bool = False) -> 
     with closing(connect(path, write=write, create=create)) as db:
         try:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
-                raise sqlite3.DatabaseError("it is damaged")
+            with _unverified():
+                if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+                    raise sqlite3.DatabaseError("it is damaged")
             yield db
             db.execute("COMMIT")
         except _FAULTS as error:
