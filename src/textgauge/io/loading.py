@@ -131,7 +131,8 @@ class Loader:
             if not self.records:
                 raise InputError(
                     f"The field {quoted(field)} was asked for, but every file was read as plain "
-                    "lines. Name the format with --input-format or --reference-format."
+                    "lines. Give records an ending such as .csv or .jsonl, or name their format "
+                    "if the command has --input-format or --reference-format."
                 )
             if not any(records.find(field) for records in self.records):
                 self.records[0].require(field, "--key" if field == self.key else "that option")
