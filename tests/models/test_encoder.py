@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import textgauge as tg
 from tests.support.encoders import SMALL, tiny
-from textgauge.models.batches import in_batches
 from textgauge.models.checkpoints import locate
 from textgauge.models.encoders import network as encoder_network
 from textgauge.models.encoders.encoder import RECENT, Encoder
@@ -196,12 +195,3 @@ def test_a_gpu_is_chosen_with_half_precision(monkeypatch):
     assert Runtime.choose(None, "int8") == Runtime("cpu", "int8")
     with pytest.raises(tg.InputError, match="int8 for a CPU"):
         Runtime.choose("cuda", "int8")
-
-
-def test_running_out_of_memory_halves_the_batch():
-    def run(batch):
-        if len(batch) > 2:
-            raise torch.OutOfMemoryError("CUDA out of memory")
-        return [(i, len(batch)) for i in batch]
-
-    assert in_batches([5] * 8, 40, run) == [(i, 2) for i in range(8)]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from textgauge.models.memory import ran_out
+
 T = TypeVar("T")
 
 #: Padded tokens in one batch. On a CPU more only adds padding and leaves the cache.
@@ -14,7 +16,7 @@ def in_batches(
 ) -> list[T]:
     """`run` takes indices, longest first, and gives a result for each; they return in order.
 
-    When a batch runs out of GPU memory, it and all later ones are halved.
+    When a batch runs out of memory, it and all later ones are halved.
 
     >>> in_batches([2, 5, 3], 6, lambda batch: [(i, len(batch)) for i in batch])
     [(0, 2), (1, 1), (2, 2)]
@@ -27,13 +29,12 @@ def in_batches(
         try:
             results.update(zip(batch, run(batch), strict=True))
         except RuntimeError as error:
-            # CUDA has a class for it, but MPS does not.
-            if "out of memory" not in str(error).lower():
+            if not ran_out(error):
                 raise
             if len(batch) == 1:
                 raise MemoryError(
-                    f"One text of {longest} tokens does not fit in the GPU's memory. "
-                    "Use device=cpu, or a smaller model."
+                    f"One text of {longest} tokens does not fit in memory. Use a smaller model, "
+                    "or device=cpu if it ran on a GPU."
                 ) from error
             budget = len(batch) // 2 * longest
     return [results[i] for i in range(len(lengths))]

@@ -4,14 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 from textgauge.errors import InputError, import_extra, quoted
 from textgauge.models import linear
 from textgauge.models.checkpoints import Checkpoint
+from textgauge.models.memory import if_memory_runs_out
 
 Device = Literal["cpu", "cuda", "mps"]
 Precision = Literal["float32", "float16", "int8"]
+
+_TOO_LARGE: Final = (
+    "The model does not fit in memory. Use a smaller one, or device=cpu if it ran on a GPU."
+)
 
 
 def neural(module: str) -> Any:
@@ -80,6 +85,7 @@ class Runtime:
         chosen = cls(device, precision)
         return chosen if device in here else cls("cpu", "float32", remote=chosen)
 
+    @if_memory_runs_out(_TOO_LARGE)
     def place(self, model: Any) -> Any:
         """The model on this device and in this precision, ready for inference."""
         torch = neural("torch")
@@ -115,7 +121,8 @@ def loading(checkpoint: Checkpoint) -> Iterator[Any]:
     logs.set_verbosity_error()
     logs.disable_progress_bar()
     try:
-        yield transformers
+        with if_memory_runs_out(_TOO_LARGE):
+            yield transformers
     except (InputError, MemoryError):
         raise
     except Exception as error:

@@ -12,6 +12,7 @@ import numpy as np
 
 from textgauge.engine.progress import progress_bar
 from textgauge.errors import InputError
+from textgauge.models.memory import if_memory_runs_out
 from textgauge.models.runtime import Device, Runtime, neural
 from textgauge.threads import thread_count
 from textgauge.training import checkpoint
@@ -53,7 +54,11 @@ def fit(task: Task[Any], settings: LoopSettings, session: Session, stage: str = 
     finished only loads its weights.
     """
     task.device = Runtime.choose(settings.device, "float32").device
-    with _borrowed(task.device, thread_count(settings.threads)):
+    advice = (
+        f"Training ran out of memory. Lower --batch-size from {settings.batch_size}, or train a "
+        "smaller model."
+    )
+    with _borrowed(task.device, thread_count(settings.threads)), if_memory_runs_out(advice):
         course = _Loop(task, settings, session, stage).run()
     session.stages[stage] = {"steps": course.steps, "kept": course.kept, "history": course.history}
     if course.best is None and task.measure in course.kept:
