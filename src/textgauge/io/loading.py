@@ -22,6 +22,15 @@ class Lines(NamedTuple):
     #: Why it may not be one segment to a line after all.
     doubt: str
 
+    def hint(self) -> str:
+        """For a message about its length: a blank line that its owner may not have counted."""
+        if not self.lines[-1].strip():
+            return f" Line {len(self.lines)} of {self.name}, the last line, is blank."
+        if "" in self.lines:
+            number = self.lines.index("") + 1
+            return f" Line {number} of {self.name} is blank, and counts as a segment."
+        return ""
+
 
 File: TypeAlias = "Lines | Records"
 
@@ -176,11 +185,5 @@ class Loader:
 
 
 def _line_part(file: Lines, column: str, values: Sequence[object]) -> Part:
-    hint = ""
-    if not file.lines[-1].strip():
-        hint = f" The last line of {file.name} is blank."
-    elif "" in file.lines:
-        hint = f" Line {file.lines.index('') + 1} of {file.name} is blank, and counts as a segment."
-    return Part(
-        file.name, len(values), {column: values}, hint=hint, doubt=file.doubt and f" {file.doubt}"
-    )
+    doubt = file.doubt and f" {file.doubt}"
+    return Part(file.name, len(values), {column: values}, hint=file.hint(), doubt=doubt)

@@ -81,10 +81,7 @@ def _hint(file: File) -> str:
     """Why it may not have the lines that its owner counts."""
     if not isinstance(file, Lines):
         return ""
-    if file.doubt:
-        return f" {file.doubt}"
-    blank = next((n for n, line in enumerate(file.lines, 1) if not line.strip()), None)
-    return f" Line {blank} of {file.name} is blank, and counts." if blank else ""
+    return f" {file.doubt}" if file.doubt else file.hint()
 
 
 def _input_field(
